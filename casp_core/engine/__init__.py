@@ -1,0 +1,1 @@
+"""Plugins, facts, settings, and running the rules."""

@@ -1,0 +1,1 @@
+"""Files and git: trees, documents, the state, the queue and the transaction."""

@@ -1,0 +1,41 @@
+"""What can go wrong, in words fit for a user."""
+
+
+class CaspError(Exception):
+    """A refusal. Its message names the cause, and the command that helps where there is one."""
+
+    exit_code = 1
+
+    def __init__(self, *lines: str) -> None:
+        super().__init__("\n".join(lines))
+        self.lines = lines
+
+
+class UsageError(CaspError):
+    """The command line asks for something that makes no sense."""
+
+    exit_code = 2
+
+
+class Malformed(CaspError):
+    """A file's text is not the JSON or YAML that it should be."""
+
+    def __init__(self, path: str, line: int | None, cause: str) -> None:
+        super().__init__(f"{path}:{line}: {cause}" if line else f"{path}: {cause}")
+        self.path, self.line, self.cause = path, line, cause
+
+
+class OverLimit(Malformed):
+    """A file's content is past a stated limit."""
+
+
+class Unavailable(CaspError):
+    """A fact has no answer, for a reason that another finding reports. The rule that asked ends quietly."""
+
+
+class Unreadable(Unavailable):
+    """A path is there but cannot be read."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path} cannot be read: {cause}")
+        self.path, self.cause = path, cause

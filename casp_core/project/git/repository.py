@@ -1,0 +1,173 @@
+"""The questions that the gate asks of git, answered with plumbing commands."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from casp_core.project.errors import CaspError
+from casp_core.project.git.process import Git, GitError, literal
+from casp_core.project.paths import find_git_root
+
+if TYPE_CHECKING:
+    from casp_core.project.git.history import History
+
+_SHALLOW = ("rev-parse", "--is-shallow-repository")
+_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+_DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+
+
+def is_hex(text: str) -> bool:
+    return 4 <= len(text) <= 64 and not text.lower().strip("0123456789abcdef")
+
+
+def _describe(rev: str) -> tuple[str, ...]:
+    return ("rev-list", "-1", "--ignore-missing", "--format=%h", "--end-of-options", f"{rev}^{{commit}}", "--")
+
+
+class Repository:
+    """The repository around a project, seen from one commit: HEAD, or `revision` when judging the past.
+
+    Paths are relative to the project, and a change outside its folder is not seen.
+    """
+
+    def __init__(
+        self, root: str, *, base: str | None = None, revision: str | None = None, history: "History | None" = None
+    ) -> None:
+        self.root, self.base, self.revision = root, base, revision
+        self.top = history.top if history else find_git_root(root)
+        self.prefix = root[len(self.top or root) :].replace("\\", "/").strip("/")
+        self.tip = revision or "HEAD"
+        self.ref: str | None = None
+        """The full name of the branch that `revision` stands for, if it does."""
+        # A past commit's project need not exist on disk, so git runs at the top.
+        self.git = history.git if history else Git(self.top or root)
+        self._shared = history
+
+    @cached_property
+    def history(self) -> "History":
+        from casp_core.project.git.history import History
+
+        return self._shared or History(self.require(), self.git)
+
+    def close(self) -> None:
+        if not self._shared:
+            self.git.close()
+            if "history" in vars(self):
+                self.history.close()
+
+    def start(self, recorded: str, surface: list[str]) -> None:
+        """Begin what a plain check will ask, so that git works while Python reads the prompts."""
+        with suppress(GitError):
+            if self.top:
+                if not self.revision:
+                    self.git.start(*_FILTERS)
+                self.git.start(*_describe(self.tip))
+                if is_hex(recorded):
+                    self.git.start(*_describe(recorded))
+                    self.git.start(*self._ancestry(recorded, self.tip))
+                    self.git.start(*self._difference(recorded, self.tip))
+                if not self.revision:
+                    self.git.start(*self._status(surface))
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why git cannot answer at all."""
+        if not self.top:
+            return "this folder is not in a git repository"
+        try:
+            self.git.text(*_describe(self.tip))
+        except GitError as error:
+            return str(error)
+        return None
+
+    def require(self) -> str:
+        """The top of the work tree."""
+        if self.problem or not self.top:
+            raise GitError(self.problem or "")
+        return self.top
+
+    def describe(self, rev: str) -> tuple[str, str] | None:
+        """The full and short ids of a commit. Hex digits are only ever an id, even if a ref is named so."""
+        rev = self.tip + rev[4:] if re.match(r"HEAD($|[~^])", rev) else rev
+        if self.problem or not rev or rev[0] in "-^" or ".." in rev or not rev.isprintable():
+            return None
+        try:
+            words = self.git.text(*_describe(rev)).split()
+        except GitError:
+            return None
+        return (words[1], words[2]) if words and not (is_hex(rev) and not words[1].startswith(rev.lower())) else None
+
+    def sha(self, rev: str) -> str | None:
+        return (self.describe(rev) or (None, None))[0]
+
+    def short(self, rev: str) -> str | None:
+        return (self.describe(rev) or (None, None))[1]
+
+    def resolve(self, rev: str) -> str:
+        """The commit that a user named, or a refusal that says why there is none."""
+        self.require()
+        if rev.startswith("-"):
+            raise CaspError(f"'{rev}' looks like an option, not a revision")
+        if sha := self.sha(rev):
+            return sha
+        if not self.head:
+            raise CaspError(f"'{rev}' names no commit: this branch has no commits yet")
+        if self.shallow:
+            raise CaspError(f"'{rev}' is not in this shallow clone; run `git fetch --unshallow`")
+        raise CaspError(f"unknown revision '{rev}'")
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.sha("HEAD")
+
+    @cached_property
+    def branch(self) -> str | None:
+        ref = self.ref if self.revision or self.problem else self.git.maybe("symbolic-ref", "-q", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
+
+    @cached_property
+    def shallow(self) -> bool:
+        return not self.problem and self.git.text(*_SHALLOW) == "true"
+
+    def _spelled(self, rev: str) -> str:
+        return self.tip if rev == "HEAD" else rev if is_hex(rev) else self.resolve(rev)
+
+    def _ancestry(self, older: str, newer: str) -> tuple[str, ...]:
+        return ("merge-base", "--is-ancestor", older, newer)
+
+    def is_ancestor(self, older: str, newer: str = "HEAD") -> bool:
+        if not (self.sha(older) and self.sha(newer)):
+            return False
+        return self.git.maybe(*self._ancestry(self._spelled(older), self._spelled(newer))) is not None
+
+    def _difference(self, older: str, newer: str) -> tuple[str, ...]:
+        within = f"--relative={self.prefix}/" if self.prefix else "--relative"
+        return (*_DIFF, within, older, newer, "--", literal(self.prefix))
+
+    def changed(self, older: str, newer: str = "HEAD") -> list[str]:
+        self.resolve(older), self.resolve(newer)
+        return self.git.names(*self._difference(self._spelled(older), self._spelled(newer)))
+
+    def in_repository(self, path: str) -> str:
+        """A project path as seen from the top of the repository."""
+        return "/".join(filter(None, (self.prefix, path)))
+
+    def _status(self, folders: list[str], ignored: str = "traditional") -> tuple[str, ...]:
+        # Comparing a file's content would run its clean filter, which can be any program.
+        drivers = sorted({name.rpartition(".")[0] for name in (self.git.maybe(*_FILTERS) or "").split("\0") if name})
+        unfiltered = [f"{driver}.{key}" for driver in drivers for key in ("clean=", "process=", "required=false")]
+        return (
+            *(word for setting in unfiltered for word in ("-c", setting)),
+            *("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"),
+            *("--untracked-files=all", f"--ignored={ignored}", "--"),
+            *(literal(self.in_repository(folder)) for folder in folders),
+        )
+
+    def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
+        """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""
+        if self.revision or self.problem:
+            return {}
+        skip = 3 + len(self.prefix) + bool(self.prefix)
+        lines = self.git.names(*self._status(folders, "traditional" if ignored else "no"))
+        return {line[skip:]: line[:2] for line in lines}

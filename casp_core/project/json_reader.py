@@ -1,0 +1,62 @@
+"""JSON in which a repeated key is an error, and every error has a line."""
+
+import json
+import re
+from typing import Any
+
+from casp_core.project.errors import Malformed, OverLimit
+from casp_core.project.limits import NESTING_LIMIT, conflict_line
+
+_TOKEN = r'("(?:[^"\\\n]|\\.)*+")(\s*:)?|[][{}]|NaN|-?Infinity'
+
+
+def read_json(text: str, path: str) -> Any:
+    try:
+        value = json.loads(text, object_pairs_hook=_unique, parse_constant=_no_constant)
+    except json.JSONDecodeError as error:
+        if line := conflict_line(text):
+            raise Malformed(path, line, "it holds merge conflict markers (<<<<<<<)") from None
+        cause = f"it is not JSON: {error.msg.removesuffix(' at')}" if text.strip() else "it is empty, which is not JSON"
+        raise Malformed(path, error.lineno, cause) from None
+    except (RecursionError, ValueError):
+        raise _locate(text, path) from None
+    level = [value]
+    for _ in range(NESTING_LIMIT):
+        containers = (item.values() if type(item) is dict else item for item in level if type(item) in (dict, list))
+        level = [item for container in containers for item in container if type(item) in (dict, list)]
+        if not level:
+            return value
+    raise _locate(text, path)
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError
+    return found
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError
+
+
+def _locate(text: str, path: str) -> Malformed:
+    """Find the fault that the json module gives no position for."""
+    open_keys: list[set[str]] = []
+
+    def line(token: re.Match[str]) -> int:
+        return text.count("\n", 0, token.start()) + 1
+
+    for token in re.finditer(_TOKEN, text):
+        if token[0] in "[{":
+            open_keys.append(set())
+            if len(open_keys) > NESTING_LIMIT:
+                return OverLimit(path, line(token), f"it is over the nesting limit of {NESTING_LIMIT}")
+        elif token[0] in "]}":
+            del open_keys[-1:]
+        elif token[2] and open_keys:
+            if (key := json.loads(token[1])) in open_keys[-1]:
+                return Malformed(path, line(token), f"the key '{key}' is given twice")
+            open_keys[-1].add(key)
+        elif not token[1]:
+            return Malformed(path, line(token), f"it is not JSON: {token[0]} is not a number")
+    return Malformed(path, None, "it holds a number too long to read")

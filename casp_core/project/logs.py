@@ -1,0 +1,25 @@
+"""Session logs, and how prompts and logs name each other."""
+
+from typing import Any
+
+from casp_core.project.documents import Document
+
+
+def texts(value: Any) -> list[str]:
+    """The entries of a frontmatter value that may be one entry or a list."""
+    entries = value if isinstance(value, list) else [value]
+    return [text for entry in entries if entry is not None and (text := str(entry).strip())]
+
+
+def declared_phases(log: Document) -> list[str]:
+    return texts(log.meta.get("phase"))
+
+
+def listed(value: Any) -> list[str]:
+    """The entries of `session_log` or `session_id`: a list, or comma-separated. `pending` is no entry."""
+    entries = texts(value.split(",") if isinstance(value, str) else value)
+    return [entry for entry in entries if entry.lower() != "pending"]
+
+
+def slug_of(name: str) -> str:
+    return name.lower().removeprefix("phase-")

@@ -1,0 +1,120 @@
+"""`casp/state.json`: the claims, typed."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from casp_core.project.errors import Unavailable
+from casp_core.project.paths import STATE_FILE, inside
+from casp_core.project.tree import OUTSIDE, Tree
+
+TEXT, LIST, PATH = "text", "a list of text", "a folder in the project"
+_REQUIRED = {
+    "updated_at": TEXT,
+    "last_session_id": TEXT,
+    "last_commit": TEXT,
+    "current_phase": TEXT,
+    "phases_shipped": LIST,
+}
+_NULLABLE = {"next_phase": TEXT, "next_prompt": TEXT}
+_OPTIONAL = {
+    "phases_queued": LIST,
+    "phases_backlog": LIST,
+    "sessions_dir": PATH,
+    "logs_dir": PATH,
+    "migrations_dir": PATH,
+    "migrations_applied": LIST,
+    "last_deep_audit": TEXT,
+    "casp_version": TEXT,
+    "last_change": TEXT,
+}
+
+
+class StateKey(NamedTuple):
+    """One key that the protocol knows, and how the state file treats it."""
+
+    name: str
+    """The key."""
+    required: bool
+    """Whether the protocol needs it."""
+    missing: bool
+    """Whether it is absent, or null where null means nothing."""
+    expected: str
+    """What it should hold, in words."""
+    well_typed: bool
+    """Whether it does, if it is there."""
+
+
+class State:
+    """Reading a key that is ill-typed, or required and missing, raises `Unavailable`."""
+
+    def __init__(self, raw: dict[str, Any], tree: Tree) -> None:
+        self.raw, self._tree = raw, tree
+        self._lists: dict[str, list[str]] = {}
+
+    @cached_property
+    def keys(self) -> dict[str, StateKey]:
+        return {
+            name: StateKey(
+                name,
+                required=name not in _OPTIONAL,
+                missing=name not in self.raw if name in _NULLABLE else self.raw.get(name) is None,
+                expected=expected,
+                well_typed=self._fits(self.raw.get(name), expected),
+            )
+            for name, expected in (_REQUIRED | _NULLABLE | _OPTIONAL).items()
+        }
+
+    def _fits(self, value: Any, expected: str) -> bool:
+        if value is None:
+            return True
+        if expected == LIST:
+            return isinstance(value, list) and set(map(type, value)) <= {str}
+        return isinstance(value, str) and (expected == TEXT or self._tree.kind(value) != OUTSIDE)
+
+    def _value(self, name: str) -> Any:
+        key = self.keys[name]
+        if key.required and key.missing:
+            raise Unavailable(f"{STATE_FILE} has no {name}; add it")
+        if not key.well_typed:
+            raise Unavailable(f"{STATE_FILE}: {name} must be {key.expected}")
+        return self.raw.get(name)
+
+    def text(self, name: str) -> str:
+        """The value without stray spaces; empty when it is null or absent."""
+        return str(self._value(name) or "").strip()
+
+    def names(self, name: str) -> list[str]:
+        if name not in self._lists:
+            self._lists[name] = list(map(str.strip, self._value(name) or ()))
+        return self._lists[name]
+
+    def path(self, name: str, default: str = "") -> str | None:
+        """A clean path, or the text as it stands if that leads outside. None when blank."""
+        if not (text := self.text(name) or default):
+            return None
+        return text if (clean := inside(text)) is None else clean or "."
+
+    @cached_property
+    def next_prompt(self) -> str | None:
+        return self.path("next_prompt")
+
+    @cached_property
+    def sessions_dir(self) -> str:
+        return inside(self.text("sessions_dir") or "docs/plan/sessions") or ""
+
+    @cached_property
+    def logs_dir(self) -> str:
+        return inside(self.text("logs_dir") or "session-logs") or ""
+
+    @cached_property
+    def surface(self) -> list[str]:
+        """The folders that hold the plan rather than the work, with any links followed. "" is the root."""
+        spelled = ["casp", self.sessions_dir, self.logs_dir]
+        return sorted({self._tree.locate(folder)[0] for folder in spelled})
+
+    def owns(self, path: str) -> bool:
+        """Whether a path is part of the state surface. Of the root, only its own Markdown files can be."""
+        return any(
+            path.startswith(f"{folder}/") if folder else "/" not in path and path.endswith(".md")
+            for folder in self.surface
+        )

@@ -1,0 +1,1 @@
+"""Findings and plans as text and as documents for other tools."""

@@ -1,0 +1,1 @@
+"""continue, next, end and find, and recovery."""

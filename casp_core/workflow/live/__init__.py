@@ -1,0 +1,1 @@
+"""Several agents in one repository: leases, the edit guard and the journal."""

@@ -1,0 +1,1 @@
+"""Shared work plans: views and edits of the one queue."""
