@@ -1,0 +1,1 @@
+"""The rule language: parse, check, compile. It knows nothing of prompts or git."""

@@ -1,0 +1,132 @@
+"""A rule file, from text to one code object that holds a function per rule, helper and test."""
+
+import ast
+from collections.abc import Callable
+
+from casp_core.language.checker import Checker, verdicts
+from casp_core.language.codegen import Generator
+from casp_core.language.diagnostics import Diagnostic, Source
+from casp_core.language.parser import VERDICT_FIELDS, parse_expression, parse_file
+from casp_core.language.program import FILE_NAME, QUERY, Compiled
+from casp_core.language.syntax import Expr, Helper, Let, Loop, Name, Rule, Statement, Test, Verdict, When
+from casp_core.language.types import Schema
+
+
+def compile_file(source: Source, schema: Schema, trace: bool = False) -> Compiled:
+    """Raises a `Diagnostic` for the first problem. With `trace`, the code reports each value that it sees."""
+
+    def build() -> Compiled:
+        checker = Checker(parse_file(source.text), schema)
+        rules, tests = checker.file()
+        return _Module(trace).build(checker.helpers, rules, tests, checker.warnings)
+
+    return _bounded(build)
+
+
+def compile_query(source: Source, schema: Schema) -> Compiled:
+    def build() -> Compiled:
+        body = Checker([], schema).query(parse_expression(source.text))
+        return _Module(trace=False).build([Helper(Name(QUERY, body.span), [], body)], [], [], [])
+
+    return _bounded(build)
+
+
+def _bounded(build: Callable[[], Compiled]) -> Compiled:
+    try:
+        return build()
+    except RecursionError:
+        raise Diagnostic((0, 0), "this file's helpers and values are nested too deeply") from None
+
+
+class _Module(Generator):
+    def build(self, helpers: list[Helper], rules: list[Rule], tests: list[Test], warnings: list[Diagnostic]) -> Compiled:
+        self.enter((0, 0))
+        body = [*map(self._helper_function, helpers), *map(self._rule, rules), *map(self._test, tests)]
+        return Compiled(
+            compile(ast.Module(body, []), FILE_NAME, "exec", dont_inherit=True),
+            self.sites,
+            [
+                (r.code.text, r.title, r.about, r.code.span, r.reads, [v.severity.span for v in verdicts(r.body)])
+                for r in rules
+            ],
+            [(test.name.text, test.name.span) for test in tests],
+            [(warning.span, warning.message, warning.hint) for warning in warnings],
+        )
+
+    def _define(self, name: str, parameters: list[str], body: list[ast.stmt], *decorators: ast.expr) -> ast.stmt:
+        return self.node(ast.FunctionDef, name, self.parameters(parameters), body, list(decorators))
+
+    def _assign(self, name: str, value: ast.expr) -> ast.stmt:
+        return self.node(ast.Assign, [self.name(name, store=True)], value)
+
+    def _helper_function(self, helper: Helper) -> ast.stmt:
+        once = [self.name("$once")] if helper.parameters is None else []
+        body: list[ast.stmt] = [self.node(ast.Return, self.expression(helper.body))]
+        return self._define(helper.name.text, [name.text for name in helper.parameters or ()], body, *once)
+
+    def _rule(self, rule: Rule) -> ast.stmt:
+        self.enter(rule.code.span)
+        body = [self._assign("$raised", self.constant(0)), *self._block(rule.body, ast.Return)]
+        return self._define(f"rule {rule.code.span[0]}", ["$emit"], body)
+
+    def _test(self, test: Test) -> ast.stmt:
+        """A function that returns the test's steps as lists: verb, span, subject and values."""
+        steps = []
+        for step in test.steps:
+            subject, values = tuple(name.text for name in step.subject), step.args
+            if step.verb.text == "given":
+                subject, values = values[0].value, (*values[0].args, values[1])
+            head = map(self.constant, (step.verb.text, step.verb.span, subject))
+            steps.append(self.node(ast.List, [*head, *map(self.expression, values)], ast.Load()))
+        body: list[ast.stmt] = [self.node(ast.Return, self.node(ast.List, steps, ast.Load()))]
+        return self._define(f"test {test.name.span[0]}", [], body)
+
+    def _block(self, statements: list[Statement], leave: Callable[..., ast.stmt]) -> list[ast.stmt]:
+        """`leave` makes the statement that ends this block: a return from a rule, a continue in a loop."""
+        body: list[ast.stmt] = []
+        for statement in statements:
+            match statement:
+                case Let(name, value):
+                    body.append(self._assign(name.text, self.expression(value)))
+                case When(condition):
+                    body.append(self._unless("when", condition, leave))
+                case Verdict():
+                    body += self._verdict(statement, [self.node(leave)])
+                case Loop():
+                    body += self._loop(statement)
+        return body or [self.node(ast.Pass)]
+
+    def _condition(self, word: str, condition: Expr) -> ast.expr:
+        value = self.expression(condition)
+        return self.call("$decided", word, condition.span, value) if self.trace else value
+
+    def _unless(self, word: str, condition: Expr, leave: Callable[..., ast.stmt]) -> ast.stmt:
+        return self.node(ast.If, self.negation(self._condition(word, condition)), [self.node(leave)], [])
+
+    def _verdict(self, verdict: Verdict, leave: list[ast.stmt]) -> list[ast.stmt]:
+        severity = verdict.severity
+        condition = verdict.condition and self._condition(f"{severity.text} if", verdict.condition)
+        self.enter(severity.span)
+        fields = [self.expression(verdict.fields[f]) if f in verdict.fields else None for f in VERDICT_FIELDS]
+        emit = self.call("$emit", severity.span[0], severity.text, self.expression(verdict.label), *fields)
+        body: list[ast.stmt] = [self.node(ast.Expr, emit)]
+        if severity.text != "pass":
+            body.append(self.node(ast.AugAssign, self.name("$raised", store=True), ast.Add(), self.constant(1)))
+        return [self.node(ast.If, condition, body + leave, [])] if condition else body + leave
+
+    def _loop(self, loop: Loop) -> list[ast.stmt]:
+        source, variable, mark = self.expression(loop.source), loop.name.text, f"$mark{loop.name.span[0]}"
+        if self.trace:
+            source = self.call("$walked", variable, loop.source.span, source)
+        outer, self.loops = self.loops, (*self.loops, variable)
+        self.enter(loop.source.span)
+        guard = [self._unless("if", loop.condition, ast.Continue)] if loop.condition else []
+        walk = self.node(ast.For, self.name(variable, True), source, guard + self._block(loop.body, ast.Continue), [])
+        self.loops = outer
+        self.enter(loop.source.span)
+        if not loop.otherwise:
+            return [walk]
+        # `otherwise` does not end the block, or a clean first loop would keep a second from running.
+        quiet = self.compare(self.name("$raised"), "==", self.name(mark))
+        otherwise = self.node(ast.If, quiet, self._verdict(loop.otherwise, []), [])
+        return [self._assign(mark, self.name("$raised")), walk, otherwise]

@@ -1,0 +1,291 @@
+"""Resolving the names in an expression and working out its type."""
+
+import re
+import warnings
+from functools import reduce
+from typing import Protocol
+
+from casp_core.language.diagnostics import Diagnostic
+from casp_core.language.functions import FUNCTIONS
+from casp_core.language.operators import ARITHMETIC, CONDITION_HINT, ORDERINGS
+from casp_core.language.scope import Scope
+from casp_core.language.syntax import Expr, Name
+from casp_core.language.types import (
+    ANY,
+    BOOLEAN,
+    DATE,
+    NULL,
+    NUMBER,
+    TEXT,
+    Schema,
+    Type,
+    comparable,
+    either,
+    list_of,
+)
+from casp_core.language.values import kind_of, mismatch_hint
+from casp_core.text import counted, suggestion
+
+DEPTH_LIMIT = 64
+NOT_NULL = ("text", "number", "boolean", "date", "list", "map", "record")
+_SCALARS = {"text": TEXT, "number": NUMBER, "boolean": BOOLEAN, "date": DATE, "null": NULL}
+
+
+class Helpers(Protocol):
+    """The file around an expression."""
+
+    schema: Schema
+
+    def names(self) -> list[str]: ...
+
+    def use(self, call: Expr, name: str, arguments: tuple[Expr, ...] | None, reads: set[str]) -> Expr | None: ...
+
+
+def require(expr: Expr, *kinds: str, null: bool = False) -> Expr:
+    """The expression, guarded by a run-time check unless its type already settles the matter."""
+    found = expr.type
+    if found.surely(*kinds) or (null and found.kind in (*kinds, "null")):
+        return expr
+    if not found.may_be(*kinds):
+        hint = CONDITION_HINT if kinds == ("boolean",) else mismatch_hint(found.kind, kinds[0])
+        raise Diagnostic(expr.span, f"expected {' or '.join(kinds)}, found {found.or_null(False)!r}", hint)
+    if found.kind == "record" and "record" not in kinds and not found.optional:
+        return expr
+    known = found.or_null(null) if found.kind != "any" else _SCALARS.get("|".join(kinds), ANY).or_null(null)
+    wanted = (*kinds, "map") if "record" in kinds and "map" not in kinds else kinds
+    return Expr("need", expr.span, (expr,), (*wanted, "null") if null else wanted, known)
+
+
+class Expressions:
+    """Checks the expressions of one rule, helper or test, noting the facts that they read."""
+
+    def __init__(self, file: Helpers) -> None:
+        self._file, self._depth = file, 0
+        self.reads: set[str] = set()
+
+    def check(self, expr: Expr, scope: Scope) -> Expr:
+        self._depth += 1
+        if self._depth > DEPTH_LIMIT:
+            raise Diagnostic(expr.span, f"this is nested more than {DEPTH_LIMIT} deep", "name a part of it with let")
+        checked: Expr = getattr(self, f"_{expr.op}")(expr, scope)
+        self._depth -= 1
+        return checked
+
+    def condition(self, expr: Expr, scope: Scope) -> Expr:
+        return require(self.check(expr, scope), "boolean")
+
+    def _all(self, exprs: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
+        return tuple([self.check(expr, scope) for expr in exprs])
+
+    def _constant(self, expr: Expr, scope: Scope) -> Expr:
+        return _typed(expr, (), _SCALARS[kind_of(expr.value)])
+
+    def _template(self, expr: Expr, scope: Scope) -> Expr:
+        return _typed(expr, self._all(expr.args, scope), TEXT)
+
+    def _list(self, expr: Expr, scope: Scope) -> Expr:
+        items = self._all(expr.args, scope)
+        return _typed(expr, items, list_of(reduce(either, (item.type for item in items)) if items else ANY))
+
+    def _record(self, expr: Expr, scope: Scope) -> Expr:
+        values = self._all(expr.args, scope)
+        return _typed(expr, values, Type("record", None, dict(zip(expr.value, (v.type for v in values), strict=True))))
+
+    def _sweep(self, expr: Expr, scope: Scope) -> Expr:
+        source = require(self.check(expr.args[1], scope), "list")
+        inner = scope.child()
+        variable = inner.bind(expr.value, source.type.item, must_be_used=False)
+        guards = [self.condition(guard, inner) for guard in expr.args[2:]]
+        element = self.check(expr.args[0], inner)
+        return Expr("sweep", expr.span, (element, source, *guards), variable, list_of(element.type))
+
+    def _or(self, expr: Expr, scope: Scope) -> Expr:
+        return _typed(expr, tuple([self.condition(operand, scope) for operand in expr.args]), BOOLEAN)
+
+    _and = _not = _or
+
+    def _negate(self, expr: Expr, scope: Scope) -> Expr:
+        return _typed(expr, (require(self.check(expr.args[0], scope), "number"),), NUMBER)
+
+    def _fallback(self, expr: Expr, scope: Scope) -> Expr:
+        choices = self._all(expr.args, scope)
+        for choice in choices[1:]:
+            _require_comparable(expr, choices[0].type, choice.type, "choose between")
+        types = [choice.type for choice in choices]
+        return _typed(expr, choices, reduce(either, types).or_null(types[-1].optional))
+
+    def _arithmetic(self, expr: Expr, scope: Scope) -> Expr:
+        operands = self._all(expr.args, scope)
+        left = operands[0].type
+        for sign, right in zip(expr.value, (operand.type for operand in operands[1:]), strict=True):
+            results = {kind for (a, s, b), kind in ARITHMETIC.items() if s == sign and left.may_be(a) and right.may_be(b)}
+            if not results:
+                hint = mismatch_hint(left.kind, right.kind)
+                raise Diagnostic(expr.span, f"cannot apply {sign} to {left!r} and {right!r}", hint)
+            lists = results == {"list"}
+            left = list_of(either(left.item, right.item)) if lists else _SCALARS.get("|".join(results), ANY)
+        return _typed(expr, operands, left)
+
+    def _compare(self, expr: Expr, scope: Scope) -> Expr:
+        left, right = self._all(expr.args, scope)
+        if expr.value in ("matches", "like"):
+            left, right = require(left, "text"), require(right, "text")
+            if expr.value == "matches" and right.op == "constant":
+                _check_pattern(right)
+        elif expr.value in ("in", "not in"):
+            require(right, "list", "text", "map")
+            if right.type.kind != "any":
+                _require_comparable(expr, left.type, right.type.item if right.type.kind == "list" else TEXT, "compare")
+        else:
+            _require_comparable(expr, left.type, right.type, "compare")
+            if expr.value in ORDERINGS:
+                require(left, "number", "text", "date")
+                require(right, "number", "text", "date")
+        return _typed(expr, (left, right), BOOLEAN)
+
+    def _name(self, expr: Expr, scope: Scope) -> Expr:
+        if local := scope.look_up(name := expr.value):
+            return Expr("local", expr.span, (), *local)
+        if constant := self._file.use(expr, name, None, self.reads):
+            return constant
+        if name in self._file.schema:
+            example = next(iter(self._file.schema[name]), "…")
+            raise Diagnostic(expr.span, f"'{name}' is a provider, not a value", f"name a fact, as in {name}.{example}")
+        if name in FUNCTIONS:
+            raise Diagnostic(expr.span, f"'{name}' is a function", f"call it: {name}(…)")
+        hint = suggestion(name, [*scope.names(), *self._file.names(), *self._file.schema, "true", "false", "null"])
+        quoting = "text needs quotes, and a plugin's provider needs the plugin listed in casp/config.yaml"
+        raise Diagnostic(expr.span, f"unknown name '{name}'", hint or quoting)
+
+    def _is_fact(self, expr: Expr, scope: Scope) -> bool:
+        if expr.op not in ("member", "maybe") or expr.args[0].op != "name":
+            return False
+        name = expr.args[0].value
+        return name in self._file.schema and not scope.look_up(name) and name not in self._file.names()
+
+    def _fact(self, expr: Expr, callee: Expr, arguments: tuple[Expr, ...] | None) -> Expr:
+        provider, key = callee.args[0].value, callee.value
+        facts, name = self._file.schema[provider], f"{provider}.{key.text}"
+        if not (fact := facts.get(key.text)):
+            hint = suggestion(key.text, facts) or f"it has {', '.join(facts)}"
+            raise Diagnostic(key.span, f"{provider} has no fact '{key.text}'", hint)
+        if fact.parameters is None and arguments is not None:
+            raise Diagnostic(expr.span, f"{name} takes no arguments", "drop the brackets")
+        parameters = fact.parameters or ()
+        if fact.parameters is not None and arguments is None:
+            raise Diagnostic(expr.span, f"{name} must be called", f"{name}({', '.join(p for p, _ in parameters)})")
+        check_count(expr, name, len(arguments or ()), fact.required, len(parameters))
+        passed = (_pass(argument, wanted) for argument, (_, wanted) in zip(arguments or (), parameters, strict=False))
+        self.reads.add(name)
+        return Expr("fact", expr.span, tuple(passed), (provider, key.text, arguments is not None), fact.result)
+
+    def _member(self, expr: Expr, scope: Scope) -> Expr:
+        if self._is_fact(expr, scope):
+            return self._fact(expr, expr, None)
+        subject = self.check(expr.args[0], scope)
+        if expr.op == "maybe" and subject.type is NULL:
+            return subject
+        found = _field_type(subject.type, expr.value)
+        return _typed(expr, (subject,), found.or_null() if expr.op == "maybe" else found)
+
+    _maybe = _member
+
+    def _index(self, expr: Expr, scope: Scope) -> Expr:
+        subject, key = self._all(expr.args, scope)
+        if key.op == "constant" and key.type is TEXT:
+            name = Name(key.value, key.span)
+            return Expr("member", expr.span, (subject,), name, _field_type(subject.type, name))
+        require(subject, "list", "map", "record")
+        kinds = {"list": ("number",), "any": ("number", "text")}.get(subject.type.kind, ("text",))
+        found = subject.type.item
+        return _typed(expr, (subject, require(key, *kinds)), found.or_null() if subject.type.kind == "map" else found)
+
+    def _call(self, expr: Expr, scope: Scope) -> Expr:
+        callee, arguments = expr.args[0], expr.args[1:]
+        if self._is_fact(callee, scope):
+            return self._fact(expr, callee, self._all(arguments, scope))
+        if callee.op != "name":
+            if callee.op in ("member", "maybe"):
+                self.check(callee.args[0], scope)
+            raise Diagnostic(callee.span, "this is not a function", "values have no methods; write lower(x), not x.lower()")
+        name, arguments = callee.value, self._all(arguments, scope)
+        if helper := self._file.use(expr, name, arguments, self.reads):
+            return helper
+        if not (function := FUNCTIONS.get(name)):
+            hint = "did you mean 'count'?" if name in ("len", "length", "size") else None
+            hint = hint or suggestion(name, [*FUNCTIONS, *self._file.names()])
+            raise Diagnostic(callee.span, f"unknown function '{name}'", hint)
+        check_count(expr, name, len(arguments), function.required, len(function.parameters))
+        passed = tuple(
+            argument if kinds == "any" else require(argument, *(NOT_NULL if kinds == "value" else kinds.split("|")))
+            for argument, kinds in zip(arguments, function.parameters, strict=False)
+        )
+        if name in ("any", "all") and not passed[0].type.item.may_be("boolean"):
+            raise Diagnostic(passed[0].span, f"{name} takes conditions, not {passed[0].type!r}", CONDITION_HINT)
+        if name == "index":
+            _require_comparable(expr, passed[0].type.item, passed[1].type, "compare")
+        return Expr("function", expr.span, passed, name, _result_type(function.result, passed))
+
+
+def _typed(expr: Expr, args: tuple[Expr, ...], found: Type) -> Expr:
+    return Expr(expr.op, expr.span, args, expr.value, found)
+
+
+def _require_comparable(expr: Expr, left: Type, right: Type, verb: str) -> None:
+    if not comparable(left, right):
+        message = f"cannot {verb} {left.or_null(False)!r} and {right.or_null(False)!r}"
+        raise Diagnostic(expr.span, message, mismatch_hint(left.kind, right.kind))
+
+
+def _field_type(subject: Type, key: Name) -> Type:
+    if subject.kind in ("any", "map"):
+        return subject.item.or_null()
+    if key.text not in subject.fields:
+        hint = suggestion(key.text, subject.fields)
+        if not hint and "meta" in subject.fields:
+            hint = f"a frontmatter key is under meta: .meta.{key.text}"
+        elif not hint and subject.fields:
+            hint = f"it has {', '.join(subject.fields)}"
+        raise Diagnostic(key.span, f"{subject.or_null(False)!r} has no field '{key.text}'", hint)
+    return subject.fields[key.text]
+
+
+def _pass(argument: Expr, wanted: Type) -> Expr:
+    if wanted.kind == "any":
+        return argument
+    checked = require(argument, wanted.kind, null=wanted.optional)
+    if not comparable(argument.type, wanted):
+        raise Diagnostic(argument.span, f"expected {wanted!r}, found {argument.type!r}")
+    if wanted.kind == "list" and wanted.item.kind in _SCALARS and not argument.type.item.surely(wanted.item.kind):
+        return Expr("need_each", argument.span, (checked,), wanted.item.kind, wanted)
+    return checked
+
+
+def check_count(call: Expr, name: str, given: int, least: int, most: int) -> None:
+    if not least <= given <= most:
+        wanted = counted(most, "argument") if least == most else f"{least} to {most} arguments"
+        raise Diagnostic(call.span, f"{name} takes {wanted}, not {given}")
+
+
+def _check_pattern(pattern: Expr) -> None:
+    try:
+        with warnings.catch_warnings(action="error"):
+            re.compile(pattern.value)
+    except (re.error, OverflowError, Warning) as error:
+        hint = "for a glob such as src/**, use like" if "repeat" in str(error) else None
+        raise Diagnostic(pattern.span, f"this is not a regular expression: {error}", hint) from None
+
+
+def _result_type(result: str, arguments: tuple[Expr, ...]) -> Type:
+    first = arguments[0].type
+    if result == "either":
+        return either(arguments[1].type, arguments[2].type)
+    derived = {
+        "same": first,
+        "element": first.item,
+        "flat": list_of(first.item.item),
+        "listed": list_of(first.item if first.kind in ("list", "any", "null") else first.or_null(False)),
+        "list[text]": list_of(TEXT),
+    }
+    found = (derived | _SCALARS)[result.rstrip("?")]
+    return found.or_null() if result.endswith("?") else found

@@ -1,0 +1,224 @@
+"""Text to syntax tree, with lark. Nodes are built as the parser reduces, so depth costs no recursion."""
+
+import os
+from functools import cache
+from typing import Any
+
+import casp_grammar
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from casp_core.language import strings
+from casp_core.language.diagnostics import Diagnostic, Span
+from casp_core.language.syntax import (
+    Declaration,
+    Expr,
+    Helper,
+    Let,
+    Loop,
+    Name,
+    Rule,
+    Setting,
+    Statement,
+    Step,
+    Test,
+    Verdict,
+    When,
+)
+from casp_core.language.syntax_errors import explain
+from casp_core.text import suggestion
+
+GRAMMAR = os.path.join(casp_grammar.__path__[0], "casp.lark")
+VERDICT_FIELDS = ("id", "detail", "fix", "at", "expected", "actual")
+_CONSTANTS = {"true": True, "false": False, "null": None}
+
+
+def parse_file(text: str) -> list[Declaration]:
+    declarations: list[Declaration] = _parse(text, "file", 0)
+    return declarations
+
+
+def parse_expression(text: str, offset: int = 0) -> Expr:
+    """`offset` is where the text stands in its file, so that spans inside strings point at the file."""
+    expression: Expr = _parse(text, "expression", offset)
+    return expression
+
+
+def _parse(text: str, start: str, offset: int) -> Any:
+    parser = _lark().parse_interactive(text, start)
+    token = None
+    try:
+        for token in parser.lexer_thread.lex(parser.parser_state):
+            token.start_pos += offset
+            token.end_pos += offset
+            parser.feed_token(token)
+        return parser.feed_eof(token)
+    except UnexpectedInput as error:
+        raise explain(error, text, offset, token) from None
+
+
+@cache
+def _lark() -> Lark:
+    with open(GRAMMAR, encoding="utf-8") as grammar:
+        # The basic lexer, because the contextual one reads `a index` as `a in dex`.
+        return Lark(grammar, parser="lalr", lexer="basic", start=["file", "expression"], transformer=_Builder())
+
+
+def _span(first: Any, last: Any = None) -> Span:
+    last = first if last is None else last
+    start = first.start_pos if isinstance(first, Token) else first.span[0]
+    return start or 0, (last.end_pos or 0) if isinstance(last, Token) else last.span[1]
+
+
+def _name(token: Token) -> Name:
+    return Name(str(token), _span(token))
+
+
+def _word(token: Token | Name, *allowed: str) -> Name:
+    name = _name(token) if isinstance(token, Token) else token
+    if name.text not in allowed:
+        hint = suggestion(name.text, (*allowed, "fail", "warn", "pass", "when")) or f"expected {', '.join(allowed)}"
+        raise Diagnostic(name.span, f"'{name.text}' does not belong here", hint)
+    return name
+
+
+def _plain(text: Expr) -> Name:
+    if text.op != "constant":
+        raise Diagnostic(text.span, "this text cannot hold an {expression}", "write {{ and }} for braces")
+    return Name(text.value, text.span)
+
+
+def _nodes(children: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(child for child in children if not isinstance(child, Token))
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    def file(self, *found: Declaration | Let) -> list[Declaration]:
+        return [Helper(item.name, None, item.value) if isinstance(item, Let) else item for item in found]
+
+    def rule(self, code: Token, title: Expr, body: list[Statement]) -> Rule:
+        about = [_plain(s.value).text for s in body if isinstance(s, Setting) and s.name.text == "about"]
+        return Rule(_name(code), _plain(title).text, body, " ".join(" ".join(about).split()))
+
+    def helper(self, name: Token, *rest: Any) -> Helper:
+        return Helper(_name(name), [_name(parameter) for parameter in rest[:-1]], rest[-1])
+
+    def let(self, name: Token, value: Expr) -> Let:
+        return Let(_name(name), value)
+
+    def block(self, *statements: Statement) -> list[Statement]:
+        return list(statements)
+
+    def setting(self, name: Token, value: Expr) -> Setting:
+        return Setting(_word(name, "about", "id"), value)
+
+    def when(self, condition: Expr) -> When:
+        return When(condition)
+
+    def loop(self, name: Token, source: Expr, guard: Expr | None, body: Any, otherwise: Verdict | None = None) -> Loop:
+        return Loop(_name(name), source, guard, body, otherwise)
+
+    def verdict(self, severity: Name, label: Expr, guard: Expr | None, fields: dict[str, Expr]) -> Verdict:
+        return Verdict(severity, label, guard, fields)
+
+    def guard(self, condition: Expr | None = None) -> Expr | None:
+        return condition
+
+    expression = guard
+
+    def fields(self, *fields: tuple[Name, Expr]) -> dict[str, Expr]:
+        return _distinct(fields)
+
+    def field(self, name: Token, value: Expr) -> tuple[Name, Expr]:
+        return _word(name, *VERDICT_FIELDS), value
+
+    def test(self, name: Expr, *steps: Step) -> Test:
+        return Test(_plain(name), list(steps))
+
+    def file_step(self, verb: Token, path: Expr, text: Expr) -> Step:
+        return Step(_word(verb, "file"), (), (path, text))
+
+    def given_step(self, verb: Token, provider: Token, key: Name, *rest: Expr) -> Step:
+        fact = self.member(self.name(provider), ".", key)
+        return Step(_word(verb, "given"), (), (self.call(fact, rest[0]) if rest[1:] else fact, rest[-1]))
+
+    def expect_step(self, verb: Token, code: Token, outcome: Token | Name, *text: Expr) -> Step:
+        return Step(_word(verb, "expect"), (_name(code), _word(outcome, "pass", "warn", "fail", "skip")), text)
+
+    def either(self, *operands: Expr) -> Expr:
+        return Expr("or", _span(operands[0], operands[-1]), operands)
+
+    def both(self, *operands: Expr) -> Expr:
+        return Expr("and", _span(operands[0], operands[-1]), operands)
+
+    def fallback(self, *operands: Expr) -> Expr:
+        return Expr("fallback", _span(operands[0], operands[-1]), operands)
+
+    def unary(self, sign: Token, operand: Expr) -> Expr:
+        return Expr("not" if sign == "not" else "negate", _span(sign, operand), (operand,))
+
+    def comparison(self, left: Expr, operator: str, right: Expr) -> Expr:
+        return Expr("compare", _span(left, right), (left, right), operator)
+
+    def comparator(self, *words: Token) -> str:
+        return " ".join(words)
+
+    def sum(self, *parts: Any) -> Expr:
+        return Expr("arithmetic", _span(parts[0], parts[-1]), parts[::2], "".join(parts[1::2]))
+
+    product = sum
+
+    def member(self, subject: Expr, dot: str, key: Name) -> Expr:
+        return Expr("member" if dot == "." else "maybe", _span(subject, key), (subject,), key)
+
+    def index(self, subject: Expr, _: Token, key: Expr, close: Token) -> Expr:
+        return Expr("index", _span(subject, close), (subject, key))
+
+    def call(self, callee: Expr, arguments: Expr) -> Expr:
+        return Expr("call", _span(callee, arguments), (callee, *arguments.args))
+
+    def arguments(self, *parts: Any) -> Expr:
+        return Expr("list", _span(parts[0], parts[-1]), _nodes(parts))
+
+    def name(self, token: Token) -> Expr:
+        return Expr("name", _span(token), (), str(token))
+
+    def constant(self, token: Token) -> Expr:
+        if token.type != "NUMBER":
+            return Expr("constant", _span(token), (), _CONSTANTS[token])
+        if len(token) > 100:
+            raise Diagnostic(_span(token), "this number has more than 100 digits")
+        return Expr("constant", _span(token), (), float(token) if "." in token else int(token))
+
+    def string(self, token: Token) -> Expr:
+        return strings.read(str(token), _span(token), parse_expression)
+
+    def group(self, opening: Token, inner: Expr, closing: Token) -> Expr:
+        return Expr(inner.op, _span(opening, closing), inner.args, inner.value)
+
+    def record(self, *parts: Any) -> Expr:
+        pairs = _distinct(_nodes(parts))
+        return Expr("record", _span(parts[0], parts[-1]), tuple(pairs.values()), tuple(pairs))
+
+    def sweep(self, element: Expr, name: Token, source: Expr, guard: Expr | None) -> Expr:
+        guards = (guard,) if guard else ()
+        return Expr("sweep", _span(element, guard or source), (element, source, *guards), _name(name))
+
+    def pair(self, key: Name | Expr, value: Expr) -> tuple[Name, Expr]:
+        return key if isinstance(key, Name) else _plain(key), value
+
+    def key(self, token: Token) -> Name:
+        return _name(token)
+
+    severity = key
+
+    items = arguments
+
+
+def _distinct(pairs: tuple[tuple[Name, Expr], ...]) -> dict[str, Expr]:
+    found: dict[str, Expr] = {}
+    for key, value in pairs:
+        if key.text in found:
+            raise Diagnostic(key.span, f"'{key.text}' is given twice")
+        found[key.text] = value
+    return found

@@ -1,0 +1,93 @@
+"""lark's errors, turned into diagnostics that say what was probably meant."""
+
+import re
+
+from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from casp_core.language.diagnostics import Diagnostic
+from casp_core.text import shorten, suggestion
+
+_KEYWORDS = "rule def test let when for in if otherwise fail warn pass and or not matches like true false null".split()  # noqa: SIM905
+_BORROWED = {
+    "&&": "write 'and'",
+    "&": "write 'and'",
+    "||": "write 'or'",
+    "|": "write 'or'",
+    "!": "write 'not'",
+    ";": "statements need no separator",
+    "?": "write choose(condition, a, b), or a ?? b for a default",
+    "“": 'use straight quotes: "…"',
+    "‘": "use straight quotes: '…'",
+}
+_PUNCTUATION = {"RBRACE": "}", "LBRACE": "{", "RPAR": ")", "RSQB": "]", "COLON": ":", "EQUAL": "=", "IN": "in"}
+_MISSING_QUOTE = "a closing quote is missing on this line"
+_STRINGS_AND_COMMENTS = r'''"(?:[^"\\]|\\.)*"|'[^']*'|#.*'''
+
+
+def explain(error: UnexpectedInput, text: str, offset: int, last: Token | None) -> Diagnostic:
+    if isinstance(error, UnexpectedCharacters):
+        return _bad_character(text, error.pos_in_stream or 0, offset)
+    assert isinstance(error, UnexpectedToken)
+    wanted = _wanted(set(error.expected))
+    if error.token.type == "$END":
+        end = (last.end_pos or 0) if last else offset
+        return Diagnostic((max(end - 1, offset), end), "the text ends too soon", wanted)
+    token = error.token
+    span = (token.start_pos or 0, token.end_pos or 0)
+    hint = _hint(token, set(error.expected), _line_at(text, span[0] - offset), text[: span[0] - offset].rstrip())
+    return Diagnostic(span, f"unexpected '{shorten(token, 40)}'", hint or wanted)
+
+
+def _line_at(text: str, position: int) -> str:
+    return text[text.rfind("\n", 0, position) + 1 :].partition("\n")[0]
+
+
+def _bad_character(text: str, position: int, offset: int) -> Diagnostic:
+    found = re.compile(r"&&|\|\||\w+|.").match(text, position)
+    word = found[0] if found else text[position]
+    span = (offset + position, offset + position + len(word))
+    if word in "\"'":
+        return Diagnostic(span, "this string is never closed", _MISSING_QUOTE)
+    hint = _BORROWED.get(word) or _quoting_hint(_line_at(text, position))
+    return Diagnostic(span, f"unexpected '{shorten(word, 40)}'", hint)
+
+
+def _quoting_hint(line: str) -> str | None:
+    if re.search(r'"[^"{}]*\{[^"{}]*"[^"]*"[^"{}]*\}', line):
+        return "inside {…}, quote text with '…'"
+    return _MISSING_QUOTE if '"' in re.sub(_STRINGS_AND_COMMENTS, "", line.replace('"""', "")) else None
+
+
+def _hint(token: Token, expected: set[str], line: str, before: str) -> str | None:
+    if token == "=" and before.endswith("="):
+        return "write == to compare"
+    if token == "=" and "EQUAL" not in expected:
+        return "write == to compare; = only names a value, after let"
+    if hint := _quoting_hint(line):
+        return hint
+    if expected == {"CODE"}:
+        return "a code is upper-case words and digits joined by hyphens, ending in three digits: TEAM-OWNER-001"
+    if token in ("==", "!=", "<", "<=", ">", ">=") and "AND" in expected:
+        return "comparisons do not chain; join them with 'and'"
+    if token == "/" and before.endswith("/"):
+        return "a comment starts with #"
+    if token in _KEYWORDS and "NAME" in expected and len(expected) < 3:
+        return f"'{token}' is a reserved word; choose another name"
+    if token in _KEYWORDS[:3] and "RBRACE" in expected:
+        return f"a }} is missing above: '{token}' belongs at the top of a file"
+    previous = re.search(r"\w*$", before[-100:])
+    words = [word for word in _KEYWORDS if word.upper() in expected]
+    if token.type == "NAME":
+        return suggestion(token, words)
+    return suggestion(previous[0], _KEYWORDS) if previous and previous[0] not in ("", *_KEYWORDS) else None
+
+
+def _wanted(expected: set[str]) -> str | None:
+    if "NUMBER" in expected:
+        return "expected a value here"
+    if "RULE" in expected and "RBRACE" not in expected and "AND" not in expected:
+        return "a file holds rule, def, let and test"
+    words = ["a quoted string"] * ("TEXT" in expected) + [f"'{_PUNCTUATION[n]}'" for n in _PUNCTUATION if n in expected]
+    if len(expected) > 12:
+        return "an operator, a bracket or a brace may be missing before this"
+    return f"expected {' or '.join(words)}" if words else "expected a name" if "NAME" in expected else None

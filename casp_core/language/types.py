@@ -1,0 +1,82 @@
+"""The types that the checker reasons with, and the facts that it is given."""
+
+from collections.abc import Mapping
+
+import attrs
+
+
+@attrs.define(eq=False, repr=False)
+class Type:
+    kind: str
+    """text, number, boolean, date, null, list, map, record, or any for what only a run can tell."""
+    element: "Type | None" = None
+    fields: "dict[str, Type]" = attrs.Factory(dict)
+    name: str | None = None
+    """The name of a provider's record. A record written in a rule has none."""
+    optional: bool = False
+
+    def __repr__(self) -> str:
+        shape = self.name or self.kind
+        if self.element:
+            shape += f"[{self.element!r}]"
+        elif self.kind == "record" and not self.name:
+            shape = "{" + ", ".join(f"{key}: {value!r}" for key, value in self.fields.items()) + "}"
+        return shape + "?" * (self.optional and self.kind not in ("any", "null"))
+
+    def or_null(self, optional: bool = True) -> "Type":
+        if optional == self.optional or self.kind in ("any", "null"):
+            return self
+        return Type(self.kind, self.element, self.fields, self.name, optional)
+
+    @property
+    def item(self) -> "Type":
+        return self.element or ANY
+
+    def surely(self, *kinds: str) -> bool:
+        """Whether a value is of one of these kinds with no need to look at it."""
+        return self.kind in kinds and not self.optional
+
+    def may_be(self, *kinds: str) -> bool:
+        return self.kind == "any" or self.kind in kinds or (self.kind == "record" and not self.name and "map" in kinds)
+
+
+ANY, NULL = Type("any", optional=True), Type("null", optional=True)
+TEXT, NUMBER, BOOLEAN, DATE = Type("text"), Type("number"), Type("boolean"), Type("date")
+
+
+def list_of(element: Type) -> Type:
+    return Type("list", element)
+
+
+def either(a: Type, b: Type) -> Type:
+    """The type of a value that is one or the other."""
+    if "null" in (a.kind, b.kind):
+        return (b if a.kind == "null" else a).or_null()
+    optional = a.optional or b.optional
+    if (a.kind, a.name, a.fields.keys()) != (b.kind, b.name, b.fields.keys()):
+        return ANY
+    if a.element and b.element:
+        return Type(a.kind, either(a.element, b.element), optional=optional)
+    if a.fields and not a.name:
+        return Type(a.kind, None, {key: either(a.fields[key], b.fields[key]) for key in a.fields}, None, optional)
+    return a.or_null(optional)
+
+
+def comparable(a: Type, b: Type) -> bool:
+    """Whether two values could ever be equal."""
+    kinds = {a.kind, b.kind}
+    if kinds & {"any", "null"} or kinds == {"map", "record"}:
+        return True
+    return len(kinds) == 1 and a.name == b.name and (not a.element or comparable(a.item, b.item))
+
+
+@attrs.frozen
+class FactType:
+    result: Type
+    parameters: tuple[tuple[str, Type], ...] | None = None
+    """None for a fact that reads as a field."""
+    required: int = 0
+
+
+Schema = Mapping[str, Mapping[str, FactType]]
+"""Each provider's facts."""

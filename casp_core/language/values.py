@@ -1,0 +1,120 @@
+"""What a rule's values are at run time: their kinds, their fields, and how they read as text."""
+
+from datetime import date
+from functools import cache
+from typing import Any
+
+from casp_core.text import shorten
+
+SIZE_LIMIT = 64 << 20
+_KINDS = {
+    str: "text",
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    type(None): "null",
+    date: "date",
+    list: "list",
+    dict: "map",
+}
+
+
+class RuleError(Exception):
+    """A rule did something that has no meaning."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.hint = hint
+
+
+def kind_of(value: object) -> str:
+    return _KINDS.get(type(value)) or ("map" if isinstance(value, dict) else "record")
+
+
+@cache
+def field_names(record: type) -> tuple[str, ...]:
+    """A record's fields are its class's public annotations and properties. A rule reaches nothing else."""
+    names: dict[str, None] = {}
+    for base in reversed(record.__mro__):
+        names |= dict.fromkeys(getattr(base, "__annotations__", ()))
+        names |= {name: None for name, member in vars(base).items() if "property" in type(member).__name__}
+    return tuple(name for name in names if name[0] != "_")
+
+
+def identity(value: Any) -> Any:
+    """A hashable stand-in that is equal for equal values."""
+    kind = kind_of(value)
+    if kind == "list":
+        return kind, *map(identity, value)
+    if kind == "map":
+        return kind, frozenset((key, identity(item)) for key, item in value.items())
+    if kind == "record":
+        key = getattr(value, "sha", None)
+        return kind, key or (value if type(value).__eq__ is object.__eq__ else identity(fields_of(value)))
+    return (kind, value) if kind == "boolean" else value
+
+
+def fields_of(record: object) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in field_names(type(record))}
+
+
+def as_text(value: Any) -> str:
+    kind = kind_of(value)
+    if kind == "list":
+        return joined(", ", [as_text(item) for item in value])
+    if kind == "map":
+        return "{" + joined(", ", [f"{key}: {as_text(item)}" for key, item in value.items()]) + "}"
+    if kind == "record":
+        names = field_names(type(value))
+        label = next((name for name in ("ref", "title", "path", "short", "id", "name") if name in names), None)
+        return as_text(getattr(value, label) if label else fields_of(value))
+    if kind in ("boolean", "null"):
+        return "null" if value is None else str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def joined(separator: str, parts: list[str]) -> str:
+    within_limit(sum(map(len, parts)) + len(separator) * len(parts))
+    return separator.join(parts)
+
+
+def within_limit(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise RuleError("a text or list would be over the limit of 64 MiB")
+
+
+def show(value: Any, width: int = 80) -> str:
+    """A value as a rule would spell it, cut to fit."""
+    if isinstance(value, list):
+        return shorten(f"[{', '.join(show(item, width) for item in value[:width])}]", width)
+    return shorten(f'"{value}"' if isinstance(value, str) else as_text(value), width)
+
+
+def described(value: Any) -> str:
+    return "null" if value is None else f"{kind_of(value)} {show(value, 60)}"
+
+
+def as_json(value: Any, depth: int = 0) -> Any:
+    """Plain data. A record inside a record is reduced to its name, since records can refer to each other."""
+    kind = kind_of(value)
+    if kind == "list":
+        return [as_json(item, depth) for item in value]
+    if kind == "map":
+        return {key: as_json(item, depth) for key, item in value.items()}
+    if kind == "record":
+        return as_text(value) if depth > 1 else as_json(fields_of(value), depth + 1)
+    return value.isoformat() if kind == "date" else value
+
+
+def mismatch_hint(*kinds: str) -> str | None:
+    """How to make two kinds of value comparable."""
+    if "null" in kinds:
+        return "test it with `!= null`, or give it a default with `??`"
+    other = next((kind for kind in kinds if kind != "text"), "")
+    hints = {
+        "number": 'frontmatter values are text as typed: convert with number(…), or use the quoted form "3"',
+        "boolean": 'frontmatter values are text as typed: compare with the quoted form "true" or "false"',
+        "date": "convert the text with date(…)",
+        "list": "as_list(…) makes a list of one value or several",
+    }
+    return hints.get(other) if "text" in kinds else None

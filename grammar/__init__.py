@@ -1,0 +1,1 @@
+"""The rule language's grammar, installed as `casp_grammar`."""
