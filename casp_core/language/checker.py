@@ -22,7 +22,7 @@ from casp_core.language.syntax import (
 from casp_core.language.types import ANY, Schema, comparable
 from casp_core.text import suggestion
 
-LOOP_LIMIT = 16
+LOOP_LIMIT = 8
 _MOST_VERSIONS = 32
 
 

@@ -7,7 +7,7 @@ from casp_core.language.checker import Checker, verdicts
 from casp_core.language.codegen import Generator
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.parser import VERDICT_FIELDS, parse_expression, parse_file
-from casp_core.language.program import FILE_NAME, QUERY, Compiled
+from casp_core.language.program import FILE_NAME, QUERY, Compiled, Summary
 from casp_core.language.syntax import Expr, Helper, Let, Loop, Name, Rule, Statement, Test, Verdict, When
 from casp_core.language.types import Schema
 
@@ -18,7 +18,7 @@ def compile_file(source: Source, schema: Schema, trace: bool = False) -> Compile
     def build() -> Compiled:
         checker = Checker(parse_file(source.text), schema)
         rules, tests = checker.file()
-        return _Module(trace).build(checker.helpers, rules, tests, checker.warnings)
+        return _Module(source, trace).build(checker.helpers, rules, tests, checker.warnings)
 
     return _bounded(build)
 
@@ -26,7 +26,7 @@ def compile_file(source: Source, schema: Schema, trace: bool = False) -> Compile
 def compile_query(source: Source, schema: Schema) -> Compiled:
     def build() -> Compiled:
         body = Checker([], schema).query(parse_expression(source.text))
-        return _Module(trace=False).build([Helper(Name(QUERY, body.span), [], body)], [], [], [])
+        return _Module(source, trace=False).build([Helper(Name(QUERY, body.span), [], body)], [], [], [])
 
     return _bounded(build)
 
@@ -39,25 +39,43 @@ def _bounded(build: Callable[[], Compiled]) -> Compiled:
 
 
 class _Module(Generator):
+    def __init__(self, source: Source, trace: bool) -> None:
+        super().__init__(trace)
+        self._source = source
+
     def build(self, helpers: list[Helper], rules: list[Rule], tests: list[Test], warnings: list[Diagnostic]) -> Compiled:
         self.enter((0, 0))
         body = [*map(self._helper_function, helpers), *map(self._rule, rules), *map(self._test, tests)]
         return Compiled(
             compile(ast.Module(body, []), FILE_NAME, "exec", dont_inherit=True),
             self.sites,
-            [
-                (r.code.text, r.title, r.about, r.code.span, r.reads, [v.severity.span for v in verdicts(r.body)])
-                for r in rules
-            ],
+            [self._summary(rule) for rule in rules],
             [(test.name.text, test.name.span) for test in tests],
             [(warning.span, warning.message, warning.hint) for warning in warnings],
         )
+
+    def _summary(self, rule: Rule) -> Summary:
+        given = verdicts(rule.body)
+        ids, fixes = (
+            list(dict.fromkeys(self._wording(verdict.fields[field]) for verdict in given if field in verdict.fields))
+            for field in ("id", "fix")
+        )
+        spans = [verdict.severity.span for verdict in given]
+        return rule.code.text, rule.title, rule.about, rule.code.span, rule.reads, spans, ids, fixes
+
+    def _wording(self, text: Expr) -> str:
+        """A text as a reference shows it, with `<…>` for what only a run can fill in."""
+        parts = text.args if text.op == "template" else (text,)
+        return "".join(str(p.value) if p.op == "constant" else f"<{self._source.quote(p.span)}>" for p in parts)
 
     def _define(self, name: str, parameters: list[str], body: list[ast.stmt], *decorators: ast.expr) -> ast.stmt:
         return self.node(ast.FunctionDef, name, self.parameters(parameters), body, list(decorators))
 
     def _assign(self, name: str, value: ast.expr) -> ast.stmt:
         return self.node(ast.Assign, [self.name(name, store=True)], value)
+
+    def _count_raised(self) -> ast.stmt:
+        return self.node(ast.AugAssign, self.name("$raised", store=True), ast.Add(), self.constant(1))
 
     def _helper_function(self, helper: Helper) -> ast.stmt:
         once = [self.name("$once")] if helper.parameters is None else []
@@ -111,7 +129,7 @@ class _Module(Generator):
         emit = self.call("$emit", severity.span[0], severity.text, self.expression(verdict.label), *fields)
         body: list[ast.stmt] = [self.node(ast.Expr, emit)]
         if severity.text != "pass":
-            body.append(self.node(ast.AugAssign, self.name("$raised", store=True), ast.Add(), self.constant(1)))
+            body.append(self._count_raised())
         return [self.node(ast.If, condition, body + leave, [])] if condition else body + leave
 
     def _loop(self, loop: Loop) -> list[ast.stmt]:
@@ -121,7 +139,10 @@ class _Module(Generator):
         outer, self.loops = self.loops, (*self.loops, variable)
         self.enter(loop.source.span)
         guard = [self._unless("if", loop.condition, ast.Continue)] if loop.condition else []
-        walk = self.node(ast.For, self.name(variable, True), source, guard + self._block(loop.body, ast.Continue), [])
+        # An element that cannot be read is reported elsewhere. It hides neither its neighbours nor that fact.
+        passed_over = self.node(ast.ExceptHandler, self.name("$passed_over"), None, [self._count_raised()])
+        attempt = self.node(ast.Try, guard + self._block(loop.body, ast.Continue), [passed_over], [], [])
+        walk = self.node(ast.For, self.name(variable, True), source, [attempt], [])
         self.loops = outer
         self.enter(loop.source.span)
         if not loop.otherwise:

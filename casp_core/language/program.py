@@ -23,12 +23,16 @@ _SUPPLIED: dict[str, Any] = {
 }  # fmt: skip
 
 
+Summary = tuple[str, str, str, Span, tuple[str, ...], list[Span], list[str], list[str]]
+"""The fields of a `Predicate` after its program."""
+
+
 class Compiled(NamedTuple):
     """Plain values only, so that `marshal` can keep them."""
 
     code: CodeType
     sites: list[tuple[int, int, tuple[str, ...]]]
-    rules: list[tuple[str, str, str, Span, tuple[str, ...], list[Span]]]
+    rules: list[Summary]
     tests: list[tuple[str, Span]]
     warnings: list[tuple[Span, str, str | None]]
 
@@ -58,13 +62,18 @@ class Predicate(NamedTuple):
     span: Span
     reads: tuple[str, ...]
     verdicts: list[Span]
+    ids: list[str]
+    fixes: list[str]
 
     @property
     def location(self) -> str:
         return f"{self.program.source.path}:{self.program.source.line(self.span[0])}"
 
     def evaluate(self, facts: object, outcomes: list[Outcome], timeout: float | None) -> None:
-        """Add each verdict that fires to `outcomes`. Raises `Failure`."""
+        """Add each verdict that fires to `outcomes`. Raises `Failure`.
+
+        `facts` has an attribute per provider. If it has `passed_over`, that error ends one turn of a loop, not the rule.
+        """
 
         def emit(offset: int, severity: str, label: str, *fields: Any) -> None:
             id_, detail, fix, _, expected, actual = (None if field is None else as_text(field) for field in fields)
@@ -87,6 +96,7 @@ class Program:
         if self._namespace.get("$facts") is not facts:
             self._namespace = _SUPPLIED | self._tracers
             self._namespace |= {"$facts": facts, "$contains": operators.Membership().contains}
+            self._namespace["$passed_over"] = getattr(facts, "passed_over", ())
             self._namespace |= {"$matches": Patterns(timeout), "$like": Patterns(timeout, globs=True)}
             exec(self.compiled.code, self._namespace)
         return self._namespace

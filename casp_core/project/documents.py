@@ -70,6 +70,10 @@ class Document:
         """The line of its first merge conflict marker."""
         return self._faults[2]
 
+    def line_of(self, *place: str | int) -> int | None:
+        """The line of a frontmatter key or element, such as `("items", 2)`."""
+        return self._library.lines(self).get(place)
+
     @property
     def body(self) -> str:
         """The text below the frontmatter."""
@@ -103,6 +107,7 @@ class Library:
         self._shelf = f"{code_stamp(os.path.dirname(__file__))}:{tree.cache_name}:{root}"
         self._folders: dict[str, dict[str, Document]] = {}
         self._loose: dict[str, Document] = {}
+        self._lines: dict[Document, dict[tuple[str | int, ...], int]] = {}
 
     def folder(self, folder: str, but: str | None = None) -> dict[str, Document]:
         """The `*.md` files directly in a folder, by path in name order, other than the path `but`."""
@@ -140,6 +145,8 @@ class Library:
                     learned[name] = parsed
             path = prefix + name
             documents[path] = Document(self, path, parsed)
+        # A file that was asked for before its folder keeps its identity.
+        documents.update({path: known for path, known in self._loose.items() if path in documents})
         if learned:
             self._cache.replace(shelf, {name: remembered[name] for name in names if name in remembered} | learned)
         return documents
@@ -168,6 +175,16 @@ class Library:
             return self.tree.read_text(path)
         except FileNotFoundError:
             raise self.tree.refuse(path, "it is a link to nothing") from None
+
+    def lines(self, document: Document) -> dict[tuple[str | int, ...], int]:
+        from casp_core.project.yaml_reader import read_yaml
+
+        if document not in self._lines:
+            self._lines[document] = {}
+            text = self.tree.read_text(document.path) if document.has_frontmatter else ""
+            if span := find_block(text, document.path):
+                read_yaml(text[span[0] : span[1]], document.path, 2, self._lines[document])
+        return self._lines[document]
 
     def outline(self, document: Document) -> list[tuple[str, int, int, int, int, bool]]:
         shelf = f"outlines:{self._shelf}"

@@ -33,6 +33,13 @@ class Unavailable(CaspError):
     """A fact has no answer, for a reason that another finding reports. The rule that asked ends quietly."""
 
 
+class GitIsOff(Unavailable):
+    """The run was asked to leave git alone."""
+
+    def __init__(self) -> None:
+        super().__init__("this needs git, which --no-git turns off")
+
+
 class Unreadable(Unavailable):
     """A path is there but cannot be read."""
 

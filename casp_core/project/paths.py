@@ -4,6 +4,8 @@ import os
 import posixpath
 
 STATE_FILE = "casp/state.json"
+FACTS_FILE = "casp/facts.json"
+PLANS_FOLDER = "casp/plans"
 LIVE_FOLDER = "casp/live"
 
 

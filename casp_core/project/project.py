@@ -1,24 +1,23 @@
 """A project as one run sees it: a tree, the repository around it, and the date."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from casp_core.project.cache import Cache
 from casp_core.project.documents import Document, Library
-from casp_core.project.errors import Malformed, OverLimit, Unavailable, UsageError
+from casp_core.project.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
 from casp_core.project.git.repository import Repository
 from casp_core.project.json_reader import read_json
-from casp_core.project.paths import STATE_FILE, find_git_root
+from casp_core.project.paths import PLANS_FOLDER, STATE_FILE, find_git_root
+from casp_core.project.plans import Plans
 from casp_core.project.queue import Queue
 from casp_core.project.state import State
 from casp_core.project.tree import MISSING, OUTSIDE, Tree
 from casp_core.project.work_tree import WorkTree
 from casp_core.text import parse_date
-
-if TYPE_CHECKING:
-    from casp_core.project.plans import Plans
 
 
 def today(chosen: date | str | None = None, default: date | None = None) -> date:
@@ -89,8 +88,13 @@ class Project:
     @property
     def git(self) -> Repository:
         if self.repository is None:
-            raise Unavailable("this needs git, which --no-git turns off")
+            raise GitIsOff
         return self.repository
+
+    def start_git(self) -> None:
+        """Set git to work on what a check will ask, while Python reads the files."""
+        with suppress(CaspError):
+            self.git.start(self.state.text("last_commit"), self.state.watched)
 
     @cached_property
     def library(self) -> Library:
@@ -118,12 +122,15 @@ class Project:
         return {log.stem: log for log in self.library.folder(self.state.logs_dir).values()}
 
     @cached_property
-    def queue(self) -> Queue:
-        prompts, pointer = self.prompts, self.state.next_prompt
-        return Queue(self.state, prompts, self.logs, self.library.get(pointer) if pointer else None)
+    def head(self) -> Document | None:
+        """The prompt at `next_prompt`."""
+        pointer = self.state.next_prompt
+        return self.library.get(pointer) if pointer else None
 
     @cached_property
-    def plans(self) -> "Plans":
-        from casp_core.project.plans import Plans
+    def queue(self) -> Queue:
+        return Queue(self.state, self.prompts, self.logs, self.head)
 
-        return Plans(self.queue, list(self.library.folder("casp/plans").values()))
+    @cached_property
+    def plans(self) -> Plans:
+        return Plans(self.queue, list(self.library.folder(PLANS_FOLDER).values()), self.today)

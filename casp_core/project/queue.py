@@ -49,9 +49,8 @@ def declared(prompt: Document) -> str | None:
 class Queue:
     def __init__(self, state: State, prompts: list[Document], logs: dict[str, Document], head: Document | None) -> None:
         self._state, self._logs = state, logs
-        listed = head and next((prompt for prompt in prompts if prompt.path == head.path), None)
-        self.head = listed or head
-        self.prompts = [*prompts, head] if head and not listed else prompts
+        self.head = head
+        self.prompts = [*prompts, head] if head and head not in prompts else prompts
         self.open = [prompt for prompt in self.prompts if prompt.status in OPEN]
 
     @cached_property

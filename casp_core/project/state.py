@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from casp_core.project.errors import Unavailable
 from casp_core.project.paths import STATE_FILE, inside
-from casp_core.project.tree import OUTSIDE, Tree
+from casp_core.project.tree import FILE, OUTSIDE, Tree
 
 TEXT, LIST, PATH = "text", "a list of text", "a folder in the project"
 _REQUIRED = {
@@ -111,6 +111,13 @@ class State:
         """The folders that hold the plan rather than the work, with any links followed. "" is the root."""
         spelled = ["casp", self.sessions_dir, self.logs_dir]
         return sorted({self._tree.locate(folder)[0] for folder in spelled})
+
+    @cached_property
+    def watched(self) -> list[str]:
+        """The surface, and the head if that lies beyond it: all that a clone needs for the gate."""
+        head = self.next_prompt if self.keys["next_prompt"].well_typed and "next_prompt" in self.raw else None
+        beyond = head and self._tree.kind(head) == FILE and not self.owns(head)
+        return [*self.surface, head] if head and beyond else self.surface
 
     def owns(self, path: str) -> bool:
         """Whether a path is part of the state surface. Of the root, only its own Markdown files can be."""

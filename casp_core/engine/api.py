@@ -1,0 +1,59 @@
+"""The gate for callers in Python. The commands are made of the same calls."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+
+from casp_core.engine.finding import Report
+from casp_core.engine.judge import Judge
+from casp_core.engine.provider import Facts
+from casp_core.project.errors import UsageError
+from casp_core.project.paths import find_root
+from casp_core.project.project import Project
+
+
+def check(
+    path: str | os.PathLike[str] = ".",
+    *,
+    rev: str | None = None,
+    base: str | None = None,
+    only: str | Sequence[str] = (),
+    strict: bool = False,
+    today: date | str | None = None,
+    no_git: bool = False,
+) -> Report:
+    """Judge the project at or above `path`, as `casp check` does. Drift is in the report, and is never raised."""
+    with open_project(path, rev=rev, base=base, today=today, no_git=no_git) as project:
+        return Judge(project).check([only] if isinstance(only, str) else only, strict)
+
+
+@contextmanager
+def open_facts(path: str | os.PathLike[str] = ".", *, today: date | str | None = None) -> Iterator[Facts]:
+    """The providers of the project at or above `path`, as in `facts.state.next_prompt`."""
+    with open_project(path, today=today) as project:
+        project.state  # noqa: B018
+        yield Judge(project).facts
+
+
+@contextmanager
+def open_project(
+    path: str | os.PathLike[str] = ".",
+    *,
+    rev: str | None = None,
+    base: str | None = None,
+    today: date | str | None = None,
+    no_git: bool = False,
+) -> Iterator[Project]:
+    if not os.path.exists(path):
+        raise UsageError(f"there is no folder {os.fspath(path)}")
+    with Project.on_disk(find_root(path), use_git=not no_git, base=base, day=today) as project:
+        if base is not None and project.repository:
+            project.git.resolve(base)
+        if rev is None:
+            yield project
+            return
+        from casp_core.project.past import Past
+
+        with Past(project.root) as past:
+            yield past.project(rev, base=base, day=today, use_git=not no_git)

@@ -1,0 +1,70 @@
+"""The one record that every output format renders."""
+
+from typing import Any, NamedTuple
+
+from casp_core import __version__
+
+PASS, WARN, FAIL = "pass", "warn", "fail"
+
+
+class Finding(NamedTuple):
+    """One verdict of one rule."""
+
+    id: str
+    rule: str
+    severity: str
+    """`pass`, `warn` or `fail`."""
+    label: str
+    detail: str = ""
+    fix: str | None = None
+    expected: str | None = None
+    actual: str | None = None
+    path: str | None = None
+    """Relative to the project's root."""
+    line: int | None = None
+
+    @property
+    def message(self) -> str:
+        return f"{self.label} · {self.detail}" if self.detail else self.label
+
+
+class Report(NamedTuple):
+    """What a check found."""
+
+    findings: list[Finding]
+    strict: bool = False
+    """Whether a WARN fails the gate."""
+
+    @property
+    def raised(self) -> list[Finding]:
+        """The WARNs and FAILs."""
+        return [finding for finding in self.findings if finding.severity != PASS]
+
+    @property
+    def blocking(self) -> list[Finding]:
+        """The findings that fail the gate."""
+        return [finding for finding in self.raised if self.strict or finding.severity == FAIL]
+
+    @property
+    def exit_code(self) -> int:
+        return int(bool(self.blocking))
+
+    @property
+    def verdict(self) -> str:
+        """`clean` or `drift`."""
+        return "drift" if self.blocking else "clean"
+
+    @property
+    def summary(self) -> dict[str, int]:
+        severities = [finding.severity for finding in self.findings]
+        return {severity: severities.count(severity) for severity in (PASS, WARN, FAIL)}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "schema_version": 1,
+            "casp_version": __version__,
+            "verdict": self.verdict,
+            "exit_code": self.exit_code,
+            "summary": self.summary,
+            "findings": [finding._asdict() for finding in self.findings],
+        }

@@ -1,0 +1,87 @@
+"""The few checks that cannot be rules, because they are about reading and running the rules."""
+
+from typing import NamedTuple
+
+from casp_core.engine.finding import FAIL, WARN, Finding
+
+
+class OwnRule(NamedTuple):
+    code: str
+    id: str
+    """The finding's id, with `<…>` for its subject."""
+    title: str
+    about: str
+    fix: str
+    severity: str = FAIL
+
+    def finding(
+        self, label: str, detail: str, subject: str = "", fix: str | None = None, path: str | None = None, line: int | None = None
+    ) -> Finding:  # fmt: skip
+        id_ = self.id.partition("<")[0] + subject
+        return Finding(id_, self.code, self.severity, label, detail, fix or self.fix, path=path, line=line)
+
+
+STATE_FILE_LOADS = OwnRule(
+    "CASP-STATE-001",
+    "state.file",
+    "The state file loads",
+    "casp/state.json exists and holds one JSON object, with no key given twice. Nothing else is checked until it does.",
+    "repair casp/state.json; `casp recover` resolves a merge conflict, and `casp init` starts a project",
+)
+PATHS_ARE_READABLE = OwnRule(
+    "CASP-IO-001",
+    "io.<path>",
+    "Every file can be read",
+    "Each path that the gate needs is a UTF-8 file inside the project, within the limits and permitted to be read.",
+    "make it a readable UTF-8 file within the limits, or remove it",
+)
+CHECK_COMPLETES = OwnRule(
+    "CASP-IO-002",
+    "check.incomplete",
+    "The check runs to its end",
+    "What cannot be verified fails the gate, so an unexpected error is a finding.",
+    "deal with the cause, then check again",
+)
+RULES_COMPILE = OwnRule(
+    "CASP-RULE-001",
+    "rule.compile.<path>",
+    "Rule files compile",
+    "Each rule file parses, its names and types resolve, and no code is used twice.",
+    "correct the file; `casp rules lint` shows the same error",
+)
+RULES_RUN = OwnRule(
+    "CASP-RULE-002",
+    "rule.error.<code>",
+    "Rules run to their end",
+    "No rule raises an error or runs past rule_timeout.",
+    "`casp explain CODE --why` shows the values that it met",
+)
+SETTINGS_ARE_VALID = OwnRule(
+    "CASP-RULE-003",
+    "config.<setting>",
+    "The configuration is valid",
+    "casp/config.yaml has only known keys, codes and paths, each waiver has a reason and a date, and each plugin loads.",
+    "correct casp/config.yaml",
+)
+WAIVERS_ARE_USED = OwnRule(
+    "CASP-RULE-004",
+    "waiver.unused.<code>",
+    "Every waiver is needed",
+    "Each waiver in casp/config.yaml matches a finding.",
+    "delete the waiver",
+    WARN,
+)
+OWN_RULES = (
+    STATE_FILE_LOADS,
+    PATHS_ARE_READABLE,
+    CHECK_COMPLETES,
+    RULES_COMPILE,
+    RULES_RUN,
+    SETTINGS_ARE_VALID,
+    WAIVERS_ARE_USED,
+)
+
+
+def is_guard(code: str) -> bool:
+    """Other rules fall silent on what these report, so these cannot be lowered or waived."""
+    return code.startswith(("CASP-RULE-", "CASP-IO-", "CASP-STATE-", "CASP-PROMPT-001"))

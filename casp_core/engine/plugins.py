@@ -1,0 +1,146 @@
+"""Loading the built-in providers, and the plugins that a project lists, through the same pluggy hooks."""
+
+import os
+import sys
+from functools import cache, cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pluggy
+
+from casp_core.engine import hooks
+from casp_core.engine.provider import Provider
+from casp_core.text import suggestion
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from casp_core.language.types import Schema
+
+BUILT_IN = "casp"
+
+
+class Plugin(NamedTuple):
+    """What one plugin registered."""
+
+    name: str
+    providers: list[type[Provider]]
+    rule_files: list[str]
+    work_sources: list[hooks.WorkSource]
+    commands: list[Any]
+
+
+class Registry:
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self.plugins: list[Plugin] = []
+        self.problems: dict[str, tuple[str, str]] = {}
+        """For each plugin that did not load, the cause and a hint."""
+        self.providers: dict[str, type[Provider]] = {}
+        self.outsiders: dict[str, str] = {}
+        """The plugin behind each provider that is not built in."""
+        self._add(_register(BUILT_IN, import_module("casp_providers")))
+        available = installed() if names else {}
+        for name in sorted(set(names)):
+            self._load(name, available)
+
+    def _load(self, name: str, available: "dict[str, list[EntryPoint]]") -> None:
+        from casp_core.engine.outsiders import describe
+
+        points = available.get(name, [])
+        if not points:
+            hint = suggestion(name, available) or "install it beside casp; `casp plugins` lists what is installed"
+            self.problems[name] = "it is not installed", hint
+        elif len(points) > 1:
+            owners = " and ".join(sorted(point.dist.name for point in points if point.dist))
+            self.problems[name] = f"{owners} both use that name", "uninstall one of them"
+        else:
+            try:
+                self._add(self._vetted(_register(name, points[0].load())))
+            except (Exception, SystemExit) as error:
+                self.problems[name] = describe(error), "fix or reinstall the plugin, or take it out of `plugins`"
+
+    def _vetted(self, plugin: Plugin) -> Plugin:
+        from casp_core.engine.schema import provider_types
+
+        owners = {name: self.outsiders.get(name, BUILT_IN) for name in self.providers}
+        for provider in plugin.providers:
+            if not (isinstance(provider, type) and issubclass(provider, Provider)):
+                raise TypeError(f"casp_providers must list Provider classes, not {provider!r}")
+            name = getattr(provider, "name", "")
+            if not (name.isascii() and name.isidentifier()) or name[0] == "_" or name == "passed_over":
+                raise TypeError(f"{provider.__name__} needs a `name` that a rule can spell")
+            if name in owners:
+                raise ValueError(f"the provider '{name}' is already supplied by '{owners[name]}'")
+            owners[name] = plugin.name
+            provider_types(provider)
+        self.outsiders |= {provider.name: plugin.name for provider in plugin.providers}
+        return plugin
+
+    def _add(self, plugin: Plugin) -> None:
+        self.plugins.append(plugin)
+        self.providers |= {provider.name: provider for provider in plugin.providers}
+
+    @cached_property
+    def schema(self) -> "Schema":
+        from casp_core.engine.schema import provider_types
+
+        return {name: provider_types(provider) for name, provider in self.providers.items()}
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes whenever the types of the plugins' facts do."""
+        if not self.outsiders:
+            return ""
+        from casp_core.engine.schema import provider_types, record_classes
+
+        types = {name: provider_types(self.providers[name]) for name in self.outsiders}
+        records = record_classes(fact for facts in types.values() for fact in facts.values())
+        return repr((types, [(record.name, record.fields) for record in records.values()]))
+
+
+@cache
+def registry_of(*names: str) -> Registry:
+    return Registry(names)
+
+
+def installed() -> "dict[str, list[EntryPoint]]":
+    """The entry points in the group `casp`, by name."""
+    from importlib.metadata import distributions
+
+    # A script's own folder is on its path, and a repository must not be able to pose as an installed package.
+    places = [place for place in sys.path if os.path.realpath(place) != os.path.realpath(".")]
+    found: dict[str, dict[str, EntryPoint]] = {}
+    for distribution in distributions(path=places):
+        for point in distribution.entry_points.select(group="casp"):
+            found.setdefault(point.name, {}).setdefault(distribution.name.lower().replace("_", "-"), point)
+    return {name: list(points.values()) for name, points in sorted(found.items())}
+
+
+def _register(name: str, module: object) -> Plugin:
+    """Each plugin has a manager to itself, so that a fault has one owner and order cannot matter."""
+    manager = pluggy.PluginManager("casp")
+    manager.add_hookspecs(hooks)
+    manager.register(module, name)
+    manager.check_pending()
+    providers, paths, sources, commands = (
+        [item for answer in getattr(manager.hook, f"casp_{hook}")() for item in _listed(hook, answer)]
+        for hook in ("providers", "rule_paths", "work_sources", "commands")
+    )
+    if not (providers or paths or sources or commands):
+        raise ValueError("it registers nothing; mark its hooks with @casp.hookimpl")
+    return Plugin(name, providers, [file for path in paths for file in _rule_files(os.fspath(path))], sources, commands)
+
+
+def _listed(hook: str, answer: object) -> list[Any]:
+    if not isinstance(answer, (list, tuple)):
+        raise TypeError(f"casp_{hook} must return a list, not {type(answer).__name__}")
+    return list(answer)
+
+
+def _rule_files(path: str) -> list[str]:
+    if os.path.isfile(path):
+        return [path]
+    names = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
+    if not (files := sorted(name for name in names if name.endswith(".casp"))):
+        raise FileNotFoundError(f"there are no rule files at {path}")
+    return files

@@ -1,0 +1,73 @@
+"""A team's severities and waivers, applied to what the rules found."""
+
+from collections.abc import Collection
+from datetime import date
+
+from casp_core.engine.finding import FAIL, PASS, WARN, Finding
+from casp_core.engine.own_rules import WAIVERS_ARE_USED, is_guard
+from casp_core.engine.settings import CONFIG_FILE, Place, Settings, Waiver
+from casp_core.globs import matches_glob
+from casp_core.text import suggestion
+
+
+class Policy:
+    def __init__(self, settings: Settings, codes: Collection[str], codes_are_whole: bool, today: date) -> None:
+        """`codes_are_whole` is false when a file or plugin did not load, and so may hold a code that looks unknown."""
+        self._settings, self._codes, self._whole, self._today = settings, codes, codes_are_whole, today
+        self.problems: list[Finding] = []
+        self._severity = {
+            code: level
+            for code, (level, place) in settings.severity.items()
+            if self._allows(code, place, lowers=level != FAIL)
+        }
+        self._waivers = [waiver for waiver in settings.waivers if self._allows(waiver.rule, waiver.place, lowers=True)]
+        self._used: set[Waiver] = set()
+
+    def _allows(self, code: str, place: Place, lowers: bool) -> bool:
+        if code not in self._codes:
+            hint = suggestion(code, self._codes) or "`casp rules` lists them"
+            self.problems += [self._settings.problem(place, f"no rule has the code {code}", hint)] * self._whole
+        elif lowers and is_guard(code):
+            hint = "other rules rely on it; fix what it reports instead"
+            self.problems.append(self._settings.problem(place, f"{code} cannot be lowered or waived", hint))
+        else:
+            return True
+        return False
+
+    def is_off(self, code: str) -> bool:
+        return self._severity.get(code) == "off"
+
+    def apply(self, finding: Finding) -> Finding:
+        if finding.severity == PASS:
+            return finding
+        finding = finding._replace(severity=self._severity.get(finding.rule, finding.severity))
+        if not (matching := [waiver for waiver in self._waivers if _covers(waiver, finding)]):
+            return finding
+        self._used.update(matching)
+        waiver = max(matching, key=lambda waiver: waiver.until)
+        if waiver.until < self._today:
+            return _noted(finding, f"its waiver ended on {waiver.until}")
+        return _noted(finding, f"waived until {waiver.until}: {waiver.reason}")._replace(severity=WARN)
+
+    def unused(self, judged: Collection[str]) -> list[Finding]:
+        """A finding for each waiver that matched nothing, although its rule ran or is turned off."""
+        return [
+            self.apply(self._unused(waiver))
+            for waiver in self._waivers
+            if waiver not in self._used and (waiver.rule in judged or self.is_off(waiver.rule))
+        ]
+
+    def _unused(self, waiver: Waiver) -> Finding:
+        line = self._settings.lines.get(waiver.place)
+        detail = f"{CONFIG_FILE}:{line}: {waiver.rule}{f' at {waiver.path}' if waiver.path else ''}"
+        return WAIVERS_ARE_USED.finding("a waiver matches nothing", detail, waiver.rule, None, CONFIG_FILE, line)
+
+
+def _covers(waiver: Waiver, finding: Finding) -> bool:
+    if waiver.rule != finding.rule or not waiver.path:
+        return waiver.rule == finding.rule
+    return finding.path is not None and matches_glob(finding.path, waiver.path)
+
+
+def _noted(finding: Finding, note: str) -> Finding:
+    return finding._replace(detail=f"{finding.detail} ({note})" if finding.detail else note)

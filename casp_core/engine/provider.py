@@ -1,0 +1,100 @@
+"""Providers state facts. Each fact is computed on first use, and once."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
+
+from casp_core.language.values import identity
+from casp_core.project.errors import Unreadable
+from casp_core.project.project import Project
+
+_T = TypeVar("_T")
+_P = ParamSpec("_P")
+
+
+class Provider:
+    """A group of facts about a project. Give it a `name`, and mark its methods with `@fact`."""
+
+    name: ClassVar[str]
+    """What rules call it."""
+
+    def __init__(self, project: Project, facts: "Facts") -> None:
+        self.project = project
+        """The files, whether they are on disk, in a commit or in a rule test."""
+        self.facts = facts
+        """The other providers, as in `self.facts.state.phases_shipped`."""
+
+
+class Fact(Generic[_T]):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.__doc__ = function, function.__doc__
+        self.is_called = function.__code__.co_argcount > 1
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, provider: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, provider: Provider, owner: type) -> _T: ...
+    def __get__(self, provider: Provider | None, owner: type) -> Any:
+        if provider is None:
+            return self
+        compute = partial(self.function, provider)
+        if plugin := provider.facts._plugins.get(provider.name):
+            from casp_core.engine.outsiders import answer
+
+            compute = partial(answer, plugin, provider, self)
+        # The instance's own attribute now hides this descriptor, so a second read costs nothing.
+        value = vars(provider)[self.name] = Answers(compute) if self.is_called else compute()
+        return value
+
+
+class Answers:
+    """A fact with parameters, remembering each call."""
+
+    def __init__(self, compute: Callable[..., Any]) -> None:
+        self._compute = compute
+        self._known: dict[tuple[Any, ...], Any] = {}
+
+    @staticmethod
+    def _key(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        return arguments if len(arguments) == 1 and type(arguments[0]) is str else tuple(map(identity, arguments))
+
+    def give(self, arguments: tuple[Any, ...], answer: Any) -> None:
+        self._known[self._key(arguments)] = answer
+
+    def __call__(self, *arguments: Any) -> Any:
+        if (key := self._key(arguments)) not in self._known:
+            self._known[key] = self._compute(*arguments)
+        return self._known[key]
+
+
+@overload
+def fact(method: Callable[[Any], _T]) -> Fact[_T]: ...  # type: ignore[overload-overlap]
+@overload
+def fact(method: Callable[Concatenate[Any, _P], _T]) -> Fact[Callable[_P, _T]]: ...
+def fact(method: Callable[..., Any]) -> Fact[Any]:
+    """Declare a fact. Annotations give its types and the docstring its reference; with no parameters it is a field."""
+    return Fact(method)
+
+
+def facts_of(provider: type[Provider]) -> dict[str, Fact[Any]]:
+    members = {name: member for base in reversed(provider.__mro__) for name, member in vars(base).items()}
+    return {name: member for name, member in members.items() if isinstance(member, Fact) and name[0] != "_"}
+
+
+class Facts:
+    """Every provider of one project, as attributes."""
+
+    passed_over = Unreadable
+
+    def __init__(self, project: Project, providers: Mapping[str, type[Provider]], plugins: Mapping[str, str]) -> None:
+        """`plugins` names the plugin behind each provider that is not built in."""
+        self._project, self._providers, self._plugins = project, providers, plugins
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._providers:
+            raise AttributeError(f"there is no provider '{name}'; a plugin's needs listing in casp/config.yaml")
+        provider = vars(self)[name] = self._providers[name](self._project, self)
+        return provider

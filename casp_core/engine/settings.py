@@ -1,0 +1,143 @@
+"""`casp/config.yaml`. A setting that is wrong is a finding, and the others still apply."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+from casp_core.engine.finding import Finding
+from casp_core.engine.own_rules import SETTINGS_ARE_VALID
+from casp_core.project.errors import Malformed, Unreadable
+from casp_core.project.paths import inside
+from casp_core.project.project import Project
+from casp_core.text import parse_date, suggestion
+
+CONFIG_FILE = "casp/config.yaml"
+_MISNAMED = ("config.yml", "config.yaml")
+Place = tuple[str | int, ...]
+
+
+class Waiver(NamedTuple):
+    rule: str
+    path: str | None
+    reason: str
+    until: date
+    place: Place
+
+
+class Settings:
+    def __init__(self, project: Project) -> None:
+        self.plugins: dict[str, Place] = {}
+        self.rule_paths = ["casp/rules", "rules"]
+        self.rule_timeout = 10.0
+        self.severity: dict[str, tuple[str, Place]] = {}
+        self.waivers: list[Waiver] = []
+        self.problems: list[Finding] = []
+        self._project = project
+        self.lines: dict[Place, int] = {}
+        readers = {
+            "plugins": self._plugins,
+            "rule_paths": self._rule_paths,
+            "rule_timeout": self._rule_timeout,
+            "severity": self._severity,
+            "waivers": self._waivers,
+        }
+        for key, value in self._known(self._read(), (), readers):
+            readers[key](value, (key,))
+
+    def problem(self, place: Place, cause: str, hint: str | None = None, line: int | None = None) -> Finding:
+        line = line or self.lines.get(place)
+        detail = f"{CONFIG_FILE}:{line}: {cause}" if line else f"{CONFIG_FILE}: {cause}"
+        subject = ".".join(map(str, place)) or "file"
+        return SETTINGS_ARE_VALID.finding("the configuration is invalid", detail, subject, hint, CONFIG_FILE, line)
+
+    def _refuse(self, place: Place, cause: str, hint: str | None = None, line: int | None = None) -> None:
+        self.problems.append(self.problem(place, cause, hint, line))
+
+    def _read(self) -> Any:
+        project, key = self._project, f"settings:{self._project.root}"
+        try:
+            names = project.tree.entries("casp")
+            for name in sorted(names):
+                if name.lower() in _MISNAMED and name != "config.yaml":
+                    self._refuse((), f"casp/{name} is not read, because of its name", f"move it to {CONFIG_FILE}")
+            if "config.yaml" not in names:
+                return None
+            text = project.read_text(CONFIG_FILE)
+            if text not in project.cache.table(key):
+                from casp_core.project.yaml_reader import read_yaml
+
+                project.cache.put(key, text, (read_yaml(text, CONFIG_FILE, lines=self.lines), self.lines), most=4)
+            settings, self.lines = project.cache.table(key)[text]
+            return settings
+        except FileNotFoundError:
+            self._refuse((), "it is a link to nothing")
+        except Malformed as error:
+            self._refuse((), error.cause, line=error.line)
+        except Unreadable:
+            pass
+        return None
+
+    def _known(self, value: Any, place: Place, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
+        if not isinstance(value, dict | None):
+            self._refuse(place, f"expected lines of 'key: value' with the keys {', '.join(keys)}")
+            return
+        for key, item in (value or {}).items():
+            if key not in keys:
+                self._refuse((*place, key), f"unknown key '{key}'", suggestion(key, keys) or f"use {', '.join(keys)}")
+            elif item is not None:
+                yield key, item
+
+    def _texts(self, value: Any, place: Place) -> dict[str, Place]:
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return {item.strip(): (*place, n) for n, item in enumerate(value)}
+        self._refuse(place, f"{place[0]} must be a list of names", f"write {place[0]}: [one, another]")
+        return {}
+
+    def _plugins(self, value: Any, place: Place) -> None:
+        self.plugins = self._texts(value, place)
+
+    def _rule_paths(self, value: Any, place: Place) -> None:
+        self.rule_paths = []
+        for path, where in self._texts(value, place).items():
+            if self._project.exists(path):
+                self.rule_paths.append(inside(path) or "")
+            else:
+                self._refuse(where, f"the project has nothing at '{path}'", "name a folder of rules inside the project")
+
+    def _rule_timeout(self, value: Any, place: Place) -> None:
+        digits = isinstance(value, str) and value.isascii() and value.replace(".", "", 1).isdigit()
+        if digits and 0.001 <= float(value) <= 3600:
+            self.rule_timeout = float(value)
+        else:
+            self._refuse(place, f"rule_timeout must be seconds, above 0 and up to 3600, not '{value}'")
+
+    def _severity(self, value: Any, place: Place) -> None:
+        if not isinstance(value, dict):
+            self._refuse(place, "severity must be lines of 'CODE: fail|warn|off'")
+            return
+        for code, level in value.items():
+            if (word := str(level).strip().lower()) not in ("fail", "warn", "off"):
+                self._refuse((*place, code), f"the severity of {code} is '{level}'", "use fail, warn or off")
+            elif code.upper() in self.severity:
+                self._refuse((*place, code), f"the severity of {code.upper()} is given twice")
+            else:
+                self.severity[code.upper()] = word, (*place, code)
+
+    def _waivers(self, value: Any, place: Place) -> None:
+        if not isinstance(value, list):
+            self._refuse(place, "waivers must be a list", "start each with '- rule: CODE'")
+            return
+        for n, entry in enumerate(value):
+            before = len(self.problems)
+            given = dict(self._known(entry, (*place, n), Waiver._fields[:4]))
+            if len(self.problems) == before:
+                self._waiver(given, (*place, n))
+
+    def _waiver(self, given: dict[str, Any], place: Place) -> None:
+        texts = {key: value.strip() for key, value in given.items() if isinstance(value, str) and value.strip()}
+        if lacking := [key for key in dict.fromkeys(("rule", "reason", "until", *given)) if key not in texts]:
+            self._refuse(place, f"a waiver needs text for {' and '.join(lacking)}", "give it rule, reason and until")
+        elif until := parse_date(texts["until"]):
+            self.waivers.append(Waiver(texts["rule"].upper(), texts.get("path"), texts["reason"], until, place))
+        else:
+            self._refuse((*place, "until"), f"until is '{texts['until']}', not a date", "write it as 2027-06-30")

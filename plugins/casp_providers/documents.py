@@ -1,0 +1,56 @@
+import casp_core as casp
+from casp_core.project.documents import Document
+from casp_core.project.logs import declared_phases, listed
+
+
+class Frontmatter(casp.Provider):
+    """Markdown files, with their frontmatter and sections."""
+
+    name = "frontmatter"
+
+    @casp.fact
+    def prompts(self) -> list[Document]:
+        """The prompts in the sessions folder, by name."""
+        return self.project.prompts
+
+    @casp.fact
+    def of(self, path: str | None) -> Document | None:
+        """The document at a path. Null if there is no such file, or the path is null."""
+        return None if path is None else self.project.library.get(path)
+
+    @casp.fact
+    def documents(self, glob: str) -> list[Document]:
+        """The documents whose paths match."""
+        return [document for path in self.project.glob(glob) if (document := self.project.library.get(path))]
+
+
+class Logs(casp.Provider):
+    """The session logs."""
+
+    name = "logs"
+
+    @casp.fact
+    def all(self) -> list[Document]:
+        """Every log, by name."""
+        return list(self.project.logs.values())
+
+    @casp.fact
+    def last(self) -> Document | None:
+        """The log that `last_session_id` names."""
+        return self.project.logs.get(self.project.state.text("last_session_id"))
+
+    @casp.fact
+    def declared_phases(self) -> list[str]:
+        """Each phase that a log declares, spelled as the state spells it."""
+        names = [name for log in self.project.logs.values() for name in declared_phases(log)]
+        shipped = set(self.project.state.names("phases_shipped"))
+        return list(dict.fromkeys([name if name in shipped else self._id(name) for name in names]))
+
+    def _id(self, name: str) -> str:
+        queue = self.project.queue
+        return queue.id_of(prompt) if (prompt := queue.find(name)) else name
+
+    @casp.fact
+    def named_by(self, prompt: Document) -> list[str]:
+        """The paths in a prompt's `session_log`, which is a list or is comma-separated. `pending` is no path."""
+        return listed(prompt.meta.get("session_log"))

@@ -1,0 +1,99 @@
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import casp_core as casp
+from casp_core.language.values import as_text
+from casp_core.project.items import Fault
+from casp_core.project.paths import FACTS_FILE
+from casp_core.project.tree import MISSING
+
+_TEXTS = ("source", "source_hash", "method", "verified_at")
+
+
+class Recorded(NamedTuple):
+    """One entry of `casp/facts.json`. Text that is absent is empty."""
+
+    id: str
+    """Its name."""
+    value: str
+    """What is claimed, as text."""
+    source: str
+    """A path, or `external:<label>`."""
+    source_hash: str
+    """`sha256:<hex>` of a local source when it was verified."""
+    method: str
+    """The command that measures it."""
+    verified_at: str
+    """When that was last done."""
+    ttl_days: float | None
+    """For how many days that holds. Null unless it is a number."""
+    used_in: list[str]
+    """The files that quote it."""
+    path: str = FACTS_FILE
+    """The file of facts."""
+
+
+class RecordedFacts(casp.Provider):
+    """The measured claims in `casp/facts.json`."""
+
+    name = "facts"
+
+    @cached_property
+    def _read(self) -> tuple[list[Recorded], list[str], list[Fault]]:
+        if self.project.tree.kind(FACTS_FILE) == MISSING:
+            return [], [], []
+        try:
+            raw = self.project.read_json(FACTS_FILE)
+        except casp.Malformed as error:
+            return [], [], [Fault(error.cause, FACTS_FILE, error.line)]
+        if not (isinstance(raw, dict) and isinstance(raw.get("facts"), list)):
+            return [], [], [Fault('it must be an object with a list "facts"', FACTS_FILE, 1)]
+        entries: dict[str, Recorded] = {}
+        faults, traps = [], raw.get("traps") or []
+        if not _is_texts(traps):
+            faults.append(self._fault("traps must be a list of text", "traps"))
+            traps = []
+        for n, entry in enumerate(raw["facts"]):
+            if cause := _defect(entry) or (entry["id"] in entries and f"the id '{entry['id']}' is used twice"):
+                faults.append(self._fault(f"fact {n + 1}: {cause}", "facts", n))
+            else:
+                entries[entry["id"]] = _recorded(entry)
+        return list(entries.values()), [trap for trap in traps if trap.strip()], faults
+
+    def _fault(self, cause: str, *place: str | int) -> Fault:
+        from casp_core.project.json_editor import line_of
+
+        return Fault(cause, FACTS_FILE, line_of(self.project.read_text(FACTS_FILE), place))
+
+    @casp.fact
+    def all(self) -> list[Recorded]:
+        """The entries that are well formed."""
+        return self._read[0]
+
+    @casp.fact
+    def traps(self) -> list[str]:
+        """Text that the team knows to give a wrong measurement."""
+        return self._read[1]
+
+    @casp.fact
+    def faults(self) -> list[Fault]:
+        """What is malformed, in the file or in an entry."""
+        return self._read[2]
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _defect(entry: Any) -> str | None:
+    if not (isinstance(entry, dict) and isinstance(entry.get("id"), str) and entry["id"].strip()):
+        return "it must be an object with an id"
+    if not _is_texts(entry.get("used_in") or []):
+        return "used_in must be a list of paths"
+    return next((f"{key} must be text" for key in _TEXTS[:3] if not isinstance(entry.get(key), str | None)), None)
+
+
+def _recorded(entry: dict[str, Any]) -> Recorded:
+    value, source, digest, method, verified = (as_text(entry[key]).strip() if entry.get(key) is not None else "" for key in ("value", *_TEXTS))  # fmt: skip
+    ttl = entry["ttl_days"] if type(entry.get("ttl_days")) in (int, float) and abs(entry["ttl_days"]) < 1e9 else None
+    return Recorded(entry["id"], value, source, digest, method, verified, ttl, entry.get("used_in") or [])

@@ -1,0 +1,79 @@
+from collections.abc import Callable
+from datetime import date
+from typing import Any, TypeVar
+
+import casp_core as casp
+from casp_core.project.tree import FILE, FOLDER, OUTSIDE
+
+_T = TypeVar("_T")
+
+
+def _or_null(read: Callable[[str], _T], path: str) -> _T | None:
+    try:
+        return read(path)
+    except FileNotFoundError:
+        return None
+
+
+class Files(casp.Provider):
+    """Any file in the project. Nothing outside it can be read, by `..` or by a link."""
+
+    name = "files"
+
+    @casp.fact
+    def exists(self, path: str) -> bool:
+        """Whether the project has a file or a folder there."""
+        return self.project.exists(path)
+
+    @casp.fact
+    def is_file(self, path: str) -> bool:
+        """Whether it has a file there."""
+        return self.project.tree.kind(path) == FILE
+
+    @casp.fact
+    def is_folder(self, path: str) -> bool:
+        """Whether it has a folder there."""
+        return self.project.tree.kind(path) == FOLDER
+
+    @casp.fact
+    def is_outside(self, path: str) -> bool:
+        """Whether the path leads out of the project."""
+        return self.project.tree.kind(path) == OUTSIDE
+
+    @casp.fact
+    def glob(self, pattern: str) -> list[str]:
+        """The sorted paths of the files that match."""
+        return self.project.glob(pattern)
+
+    @casp.fact
+    def text(self, path: str) -> str | None:
+        """A file's text, without a BOM and with plain line ends. Null if there is no such file."""
+        return _or_null(self.project.read_text, path)
+
+    @casp.fact
+    def json(self, path: str) -> Any:
+        """A JSON file's value, or null. A file that does not parse is an error."""
+        return _or_null(self.project.read_json, path)
+
+    @casp.fact
+    def yaml(self, path: str) -> Any:
+        """A YAML file's value with every scalar as text, or null. A file that does not parse is an error."""
+        return _or_null(self.project.read_yaml, path)
+
+    @casp.fact
+    def sha256(self, path: str) -> str | None:
+        """The hex digest of a file's bytes, or null."""
+        from hashlib import sha256
+
+        return _or_null(lambda path: sha256(self.project.tree.read_bytes(path, limit=None)).hexdigest(), path)
+
+
+class Clock(casp.Provider):
+    """The date."""
+
+    name = "clock"
+
+    @casp.fact
+    def today(self) -> date:
+        """The UTC date, or `--today` or `CASP_TODAY`. For `verify`, the commit's date."""
+        return self.project.today

@@ -1,0 +1,54 @@
+import casp_core as casp
+from casp_core.project.documents import Document
+from casp_core.project.queue import Fork, Link
+
+
+class Queue(casp.Provider):
+    """The shape of the `next_after` chain."""
+
+    name = "queue"
+
+    @casp.fact
+    def head(self) -> Document | None:
+        """The prompt at `next_prompt`."""
+        return self.project.head
+
+    @casp.fact
+    def order(self) -> list[Document]:
+        """The open prompts that the chain reaches from the head, head first."""
+        return self.project.queue.order
+
+    @casp.fact
+    def links(self) -> list[Link]:
+        """The `next_after` of each open prompt that declares one."""
+        return self.project.queue.links
+
+    @casp.fact
+    def cycles(self) -> list[list[Document]]:
+        """Each ring of open prompts, starting from its first path."""
+        return self.project.queue.cycles
+
+    @casp.fact
+    def forks(self) -> list[Fork]:
+        """Each predecessor that several open prompts share, however they spell it."""
+        return self.project.queue.forks
+
+    @casp.fact
+    def unreachable(self) -> list[Document]:
+        """The open prompts that declare a predecessor and that no chain from the head reaches."""
+        return self.project.queue.unreachable
+
+    @casp.fact
+    def find(self, name: str) -> Document | None:
+        """The prompt that answers to a stem or a slug."""
+        return self.project.queue.find(name)
+
+    @casp.fact
+    def id_of(self, prompt: Document) -> str:
+        """A prompt's phase id: the entry of the state's lists that it answers to, else its slug."""
+        return self.project.queue.id_of(prompt)
+
+    @casp.fact
+    def predecessor(self, prompt: Document | None) -> Document | None:
+        """The prompt that a prompt's `next_after` names."""
+        return prompt and self.project.queue.predecessor(prompt)

@@ -1,0 +1,110 @@
+from typing import Any
+
+import casp_core as casp
+from casp_core.project.state import StateKey
+
+
+class State(casp.Provider):
+    """The claims in `casp/state.json`. A rule that reads an ill-typed or missing claim ends with no finding."""
+
+    name = "state"
+
+    @casp.fact
+    def raw(self) -> dict[str, Any]:
+        """The whole object as it stands, with the team's own keys."""
+        return self.project.state.raw
+
+    @casp.fact
+    def known_keys(self) -> list[StateKey]:
+        """Each key of the protocol, and how the file treats it."""
+        return list(self.project.state.keys.values())
+
+    @casp.fact
+    def updated_at(self) -> str:
+        """When the state was last closed."""
+        return self.project.state.text("updated_at")
+
+    @casp.fact
+    def last_session_id(self) -> str:
+        """The id of the latest session's log, or `pending`."""
+        return self.project.state.text("last_session_id")
+
+    @casp.fact
+    def last_commit(self) -> str:
+        """The commit at which the work stood, or `pending`."""
+        return self.project.state.text("last_commit")
+
+    @casp.fact
+    def last_change(self) -> str | None:
+        """The patch id of the branch that was closed, by which its squashed commit is known."""
+        return self.project.state.text("last_change") or None
+
+    @casp.fact
+    def current_phase(self) -> str:
+        """The phase that was last worked on."""
+        return self.project.state.text("current_phase")
+
+    @casp.fact
+    def next_phase(self) -> str | None:
+        """The head's phase."""
+        return self.project.state.text("next_phase") or None
+
+    @casp.fact
+    def next_prompt(self) -> str | None:
+        """The head's path. Null when it is blank."""
+        return self.project.state.next_prompt
+
+    @casp.fact
+    def phases_shipped(self) -> list[str]:
+        """The finished phases, oldest first."""
+        return self.project.state.names("phases_shipped")
+
+    @casp.fact
+    def phases_queued(self) -> list[str]:
+        """The phases still to come."""
+        return self.project.state.names("phases_queued")
+
+    @casp.fact
+    def phases_backlog(self) -> list[str]:
+        """The phases that are not in the queue."""
+        return self.project.state.names("phases_backlog")
+
+    @casp.fact
+    def sessions_dir(self) -> str:
+        """The folder of prompts."""
+        return self.project.state.sessions_dir or "."
+
+    @casp.fact
+    def logs_dir(self) -> str:
+        """The folder of logs."""
+        return self.project.state.logs_dir or "."
+
+    @casp.fact
+    def migrations_dir(self) -> str | None:
+        """The folder of migrations."""
+        return self.project.state.path("migrations_dir")
+
+    @casp.fact
+    def migrations_applied(self) -> list[str]:
+        """The migrations that are claimed as applied."""
+        return self.project.state.names("migrations_applied")
+
+    @casp.fact
+    def last_deep_audit(self) -> str | None:
+        """The last commit that an audit covered."""
+        return self.project.state.text("last_deep_audit") or None
+
+    @casp.fact
+    def casp_version(self) -> str | None:
+        """The version of casp that wrote the scaffolds."""
+        return self.project.state.text("casp_version") or None
+
+    @casp.fact
+    def notes(self) -> Any:
+        """Whatever the team keeps there."""
+        return self.project.state.raw.get("notes")
+
+    @casp.fact
+    def owns(self, path: str) -> bool:
+        """Whether a path is in the state surface: `casp/`, the prompts or the logs."""
+        return self.project.state.owns(path)
