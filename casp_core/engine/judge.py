@@ -89,10 +89,12 @@ class Judge:
         findings += self.setup_problems
         chosen = [rule for rule in self._select(only) if not self.policy.is_off(rule.code)]
         answers = self._run_all(chosen)
-        for rule in sorted(chosen, key=lambda rule: not own_rules.is_guard(rule.code)):
+        for rule in sorted(chosen, key=lambda rule: not rule.code.startswith("CASP-STATE-")):
             findings += map(self.policy.apply, answers[rule.code] or ())
         if only and self._unanswered:
-            guards = [rule for code, rule in self.rulebook.rules.items() if own_rules.is_guard(code) and code not in answers]
+            guards = [
+                rule for code, rule in self.rulebook.rules.items() if own_rules.is_guard(code) and code not in answers
+            ]
             findings += [finding for rule in guards for finding in self.run(rule) or () if finding.severity == FAIL]
         if self._unanswered and not (self.project.tree.unreadable or Report(findings).blocking):
             findings.append(incomplete(CaspError(self._unanswered[0])))

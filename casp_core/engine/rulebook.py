@@ -16,7 +16,7 @@ from casp_core.language.program import Compiled, Predicate, Program
 from casp_core.project.cache import Cache, code_stamp
 from casp_core.project.errors import Unreadable
 from casp_core.project.paths import join
-from casp_core.project.tree import FOLDER, LINK, MIB, Tree
+from casp_core.project.tree import FOLDER, LINK, MIB, OUTSIDE, Tree
 
 TEST_SUFFIX = "_test.casp"
 RULE_FILE_LIMIT = MIB
@@ -63,7 +63,7 @@ def _rule_paths(tree: Tree, start: str) -> Iterator[str]:
             real, kind = tree.locate(path)
             if kind != FOLDER and path.lower().endswith(".casp"):
                 yield path
-            elif kind == "outside" and path == start:
+            elif kind == OUTSIDE and path == start:
                 tree.refuse(path, "it is a link that leads outside the project")
             elif real not in seen:
                 seen.add(real)
@@ -132,7 +132,9 @@ class Rulebook:
     def _reject(self, file: RuleFile, diagnostic: Diagnostic) -> None:
         source, label = file.source, "a rule file does not compile"
         place = (None, None) if file.package else (source.path, source.line(diagnostic.span[0]))
-        self.problems.append(RULES_COMPILE.finding(label, diagnostic.render(source), source.path, diagnostic.hint, *place))
+        self.problems.append(
+            RULES_COMPILE.finding(label, diagnostic.render(source), source.path, diagnostic.hint, *place)
+        )
 
     def package_of(self, rule: Predicate) -> str | None:
         return self.programs[rule.program].package

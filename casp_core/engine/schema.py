@@ -64,7 +64,9 @@ def type_of(annotation: Any) -> Type:
         return Type("map", type_of(arguments[1]) if arguments else ANY)
     if isinstance(origin, type) and origin.__module__.partition(".")[0] != "pathlib" and field_names(origin):
         return _record(origin)
-    raise TypeError(f"rules cannot use {annotation!r}; use str, int, float, bool, date, a list, a dict or an attrs class")
+    raise TypeError(
+        f"rules cannot use {annotation!r}; use str, int, float, bool, date, a list, a dict or an attrs class"
+    )
 
 
 def _record(record: type) -> Type:

@@ -74,7 +74,9 @@ class Checker:
         if not (helper := self._declared.get(name)) or (helper.parameters is None and arguments and name in FUNCTIONS):
             return None
         if (helper.parameters is None) != (arguments is None):
-            problem = f"'{name}' is a helper; call it: {name}(…)" if arguments is None else f"'{name}' is not a function"
+            problem = (
+                f"'{name}' is a helper; call it: {name}(…)" if arguments is None else f"'{name}' is not a function"
+            )
             raise Diagnostic(call.span, problem)
         if name in self._active:
             raise Diagnostic(call.span, f"'{name}' is defined in terms of itself", "helpers cannot be recursive")

@@ -232,7 +232,9 @@ class Generator:
         if left.type.kind == "text":
             return self.compare(value, "in", choices)
         listed = self.expression(right)
-        return self._on_text(value, lambda v: self.compare(v, "in", choices), lambda v: self.call("$contains", v, listed))
+        return self._on_text(
+            value, lambda v: self.compare(v, "in", choices), lambda v: self.call("$contains", v, listed)
+        )
 
     def _on_text(
         self, value: ast.expr, quick: Callable[[ast.expr], ast.expr], checked: Callable[[ast.expr], ast.expr]

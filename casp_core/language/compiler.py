@@ -43,7 +43,9 @@ class _Module(Generator):
         super().__init__(trace)
         self._source = source
 
-    def build(self, helpers: list[Helper], rules: list[Rule], tests: list[Test], warnings: list[Diagnostic]) -> Compiled:
+    def build(
+        self, helpers: list[Helper], rules: list[Rule], tests: list[Test], warnings: list[Diagnostic]
+    ) -> Compiled:
         self.enter((0, 0))
         body = [*map(self._helper_function, helpers), *map(self._rule, rules), *map(self._test, tests)]
         return Compiled(

@@ -118,7 +118,9 @@ class Expressions:
         operands = self._all(expr.args, scope)
         left = operands[0].type
         for sign, right in zip(expr.value, (operand.type for operand in operands[1:]), strict=True):
-            results = {kind for (a, s, b), kind in ARITHMETIC.items() if s == sign and left.may_be(a) and right.may_be(b)}
+            results = {
+                kind for (a, s, b), kind in ARITHMETIC.items() if s == sign and left.may_be(a) and right.may_be(b)
+            }
             if not results:
                 hint = mismatch_hint(left.kind, right.kind)
                 raise Diagnostic(expr.span, f"cannot apply {sign} to {left!r} and {right!r}", hint)
@@ -207,7 +209,9 @@ class Expressions:
         if callee.op != "name":
             if callee.op in ("member", "maybe"):
                 self.check(callee.args[0], scope)
-            raise Diagnostic(callee.span, "this is not a function", "values have no methods; write lower(x), not x.lower()")
+            raise Diagnostic(
+                callee.span, "this is not a function", "values have no methods; write lower(x), not x.lower()"
+            )
         name, arguments = callee.value, self._all(arguments, scope)
         if helper := self._file.use(expr, name, arguments, self.reads):
             return helper

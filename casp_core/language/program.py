@@ -77,7 +77,9 @@ class Predicate(NamedTuple):
 
         def emit(offset: int, severity: str, label: str, *fields: Any) -> None:
             id_, detail, fix, _, expected, actual = (None if field is None else as_text(field) for field in fields)
-            outcomes.append(Outcome(offset, severity, label, id_, detail, fix, *operators.place(fields[3]), expected, actual))
+            outcomes.append(
+                Outcome(offset, severity, label, id_, detail, fix, *operators.place(fields[3]), expected, actual)
+            )
 
         self.program.call(f"rule {self.span[0]}", facts, timeout, emit)
 

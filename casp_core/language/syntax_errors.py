@@ -21,7 +21,7 @@ _BORROWED = {
 }
 _PUNCTUATION = {"RBRACE": "}", "LBRACE": "{", "RPAR": ")", "RSQB": "]", "COLON": ":", "EQUAL": "=", "IN": "in"}
 _MISSING_QUOTE = "a closing quote is missing on this line"
-_STRINGS_AND_COMMENTS = r'''"(?:[^"\\]|\\.)*"|'[^']*'|#.*'''
+_STRINGS_AND_COMMENTS = r""""(?:[^"\\]|\\.)*"|'[^']*'|#.*"""
 
 
 def explain(error: UnexpectedInput, text: str, offset: int, last: Token | None) -> Diagnostic:

@@ -11,8 +11,13 @@ def texts(value: Any) -> list[str]:
     return [text for entry in entries if entry is not None and (text := str(entry).strip())]
 
 
+def is_placeholder(text: str) -> bool:
+    """Whether it is what a template leaves to be filled in, such as `<phase-id>`."""
+    return text.startswith("<") and text.endswith(">")
+
+
 def declared_phases(log: Document) -> list[str]:
-    return texts(log.meta.get("phase"))
+    return [name for name in texts(log.meta.get("phase")) if not is_placeholder(name)]
 
 
 def listed(value: Any) -> list[str]:

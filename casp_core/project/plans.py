@@ -144,7 +144,9 @@ class Plans:
                     # A reference into a prompt that cannot be read may well be right; that prompt is the defect.
                     home = self.queue.find(ref.partition("/")[0]) if "/" in ref else item.prompt
                     if not (home and (home.error or home.path in unsure)):
-                        faults.append(Fault(f"{item.ref} waits for '{ref}', which does not exist", item.path, item.line))
+                        faults.append(
+                            Fault(f"{item.ref} waits for '{ref}', which does not exist", item.path, item.line)
+                        )
         return faults
 
     @cached_property

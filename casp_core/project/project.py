@@ -45,6 +45,9 @@ class Project:
         git = Repository(root, base=base) if use_git else None
         return cls(root, WorkTree(root), git, today(day), Cache(find_git_root(root) or root))
 
+    def with_tree(self, tree: Tree) -> "Project":
+        return Project(self.root, tree, self.repository, self.today, self.cache)
+
     def __enter__(self) -> "Project":
         return self
 
@@ -90,6 +93,11 @@ class Project:
         if self.repository is None:
             raise GitIsOff
         return self.repository
+
+    @property
+    def place_in_repository(self) -> str:
+        """The project's folder as seen from the top of the repository; empty if it is the top."""
+        return (self.repository or Repository(self.root)).prefix
 
     def start_git(self) -> None:
         """Set git to work on what a check will ask, while Python reads the files."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from casp_core.project.documents import OPEN, Document
-from casp_core.project.logs import declared_phases
+from casp_core.project.logs import declared_phases, is_placeholder
 from casp_core.project.state import State
 
 LISTS = ("phases_shipped", "phases_queued", "phases_backlog")
@@ -43,7 +43,7 @@ def declared(prompt: Document) -> str | None:
     """The predecessor that a prompt names, unless that is a placeholder."""
     value = prompt.meta.get("next_after")
     name = "" if value is None else str(value).strip()
-    return None if name.lower() in _NOTHING or (name[0] == "<" and name[-1] == ">") else name
+    return None if name.lower() in _NOTHING or is_placeholder(name) else name
 
 
 class Queue:

@@ -36,7 +36,9 @@ class Git:
     def _spawn(self, args: tuple[str, ...], stdin: int) -> subprocess.Popen[bytes]:
         try:
             pipe = subprocess.PIPE
-            return subprocess.Popen([*self._command, *args], stdin=stdin, stdout=pipe, stderr=pipe, env=self._environment)
+            return subprocess.Popen(
+                [*self._command, *args], stdin=stdin, stdout=pipe, stderr=pipe, env=self._environment
+            )
         except FileNotFoundError:
             raise GitError(NO_GIT) from None
 

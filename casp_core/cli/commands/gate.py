@@ -1,0 +1,88 @@
+"""`check` and `next`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import painter, say, say_bytes, say_json
+from casp_core.cli.reports import Printer
+from casp_core.engine.api import open_project
+from casp_core.engine.judge import Judge
+from casp_core.project.errors import CaspError, UsageError
+from casp_core.report.paint import RULE
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import (
+        Annotated,
+        Argument,
+        Base,
+        Format,
+        Json,
+        NoGit,
+        Only,
+        Option,
+        Plain,
+        Quiet,
+        Strict,
+        Today,
+    )
+
+
+def check(
+    root: Annotated[str | None, Argument(help="With --all, the folder to search.")] = None,
+    every: Annotated[bool, Option("--all", help="Check every project under ROOT.")] = False,
+    rev: Annotated[str | None, Option(metavar="REV", help="Check a commit, not the working tree.")] = None,
+    base: Base = None,
+    only: Only = None,
+    strict: Strict = False,
+    today: Today = None,
+    no_git: NoGit = False,
+    quiet: Quiet = False,
+    as_json: Json = False,
+    form: Format = None,
+    plain: Plain = False,
+) -> int:
+    """Compare every claim with the repository, and exit 1 on drift.
+
+    $ casp check
+    $ casp check --only 'PROMPT-*' --json
+    """
+    printer = Printer(form, as_json, quiet, plain)
+    if root is not None and not every:
+        raise UsageError(f"'{root}' is a folder to search, which needs --all")
+    try:
+        if every:
+            from casp_core.cli.commands.history import check_all
+
+            return check_all(
+                printer, root or ".", rev=rev, base=base, only=only or (), strict=strict, today=today, no_git=no_git
+            )
+        with open_project(rev=rev, base=base, today=today, no_git=no_git) as project:
+            judge = Judge(project)
+            return printer.one(judge.check(only or (), strict), judge)
+    except CaspError as error:
+        return printer.unjudged(error)
+
+
+def next_(
+    no_check: Annotated[bool, Option("--no-check", help="Hand the prompt over without running the gate.")] = False,
+    no_git: NoGit = False,
+    today: Today = None,
+    as_json: Json = False,
+    plain: Plain = False,
+) -> None:
+    """Print the prompt at the head of the queue, if the gate is green.
+
+    $ casp next
+    """
+    from casp_core.workflow.handover import hand_over
+
+    with open_project(today=today, no_git=no_git) as project:
+        head = hand_over(project, gated=not no_check)
+        if as_json:
+            return say_json({"path": head.path, "status": head.status, "prompt": project.tree.read_exact(head.path)})
+        paint = painter(plain, sys.stderr)
+        say([paint(f"next prompt · {head.path} · status {head.status}", "bold"), paint(RULE, "dim")], sys.stderr)
+        sys.stderr.flush()
+        return say_bytes(project.read_bytes(head.path))

@@ -1,0 +1,159 @@
+"""The rule author's commands."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import painter, say, say_json, say_written, tell
+from casp_core.engine import catalog
+from casp_core.engine.api import open_project
+from casp_core.engine.judge import Judge
+from casp_core.report import rules as view
+from casp_core.report.findings import findings_text
+from casp_core.text import counted
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, Base, DryRun, Json, Option, Plugins, RulePath, Strict, Today
+
+
+def list_(as_json: Json = False) -> None:
+    """List the rules that apply here.
+
+    $ casp rules
+    """
+    with open_project(no_git=True) as project:
+        judge = Judge(project)
+        entries = catalog.entries(judge)
+        say(findings_text(judge.setup_problems, painter(stream=sys.stderr)), sys.stderr)
+    if as_json:
+        return say_json([entry._asdict() for entry in entries])
+    return say(painter().table([(entry.code, entry.title) for entry in entries], indent=""))
+
+
+def explain(
+    name: Annotated[str, Argument(metavar="CODE|ID", help="A rule's code, or a finding's id.")],
+    why: Annotated[bool, Option("--why", help="Run the rule here, and show the values that decided it.")] = False,
+    base: Base = None,
+    today: Today = None,
+    as_json: Json = False,
+) -> None:
+    """Say what a rule verifies, and how to satisfy it.
+
+    $ casp explain CASP-PROMPT-003 --why
+    """
+    with open_project(base=base, today=today) as project:
+        judge, paint = Judge(project), painter()
+        entry = catalog.look_up(judge, name)
+        document, lines = entry._asdict(), view.entry_text(entry, paint)
+        if why:
+            from casp_core.engine import inquiry
+
+            events, ending = inquiry.why(judge, entry.code)
+            document |= {"why": [event._asdict() for event in events], "outcome": ending}
+            lines += view.trace_text(events, ending, paint)
+    say_json(document) if as_json else say(lines)
+
+
+def new(code: Annotated[str, Argument(help="Such as TEAM-OWNER-001.")], dry_run: DryRun = False) -> None:
+    """Start a team rule that works, with its tests.
+
+    $ casp rules new TEAM-OWNER-001
+    """
+    from casp_core.project.draft import writing
+    from casp_core.workflow.drafting import new_rule
+
+    with writing(dry_run=dry_run) as draft:
+        new_rule(draft, code)
+    say_written(draft)
+
+
+def test(
+    path: RulePath = None,
+    coverage: Annotated[bool, Option("--coverage", help="Fail if some verdict is fired by no test.")] = False,
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> int:
+    """Run the `test` blocks of rule files.
+
+    $ casp rules test --coverage
+    """
+    from casp_core.engine.workbench import Workbench
+
+    with open_project(no_git=True) as project:
+        bench, paint = Workbench(project, path, plugins or ()), painter()
+        results, errors = bench.run_tests(), bench.errors
+    missed = [{"rule": rule.code, "line": line} for rule, line, fired in bench.verdicts if coverage and not fired]
+    if as_json:
+        say_json({"errors": [e._asdict() for e in errors], "tests": [r._asdict() for r in results], "unfired": missed})
+    else:
+        say(findings_text(errors, paint) + (view.results_text(results, paint) if results or not errors else []))
+        say(view.coverage_text(bench.verdicts, paint) if coverage else [])
+    return bool(errors or missed or any(result.failures for result in results) or (path and not results))
+
+
+def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None, as_json: Json = False) -> int:
+    """Compile rule files without running them, and report unused names and unreachable verdicts.
+
+    $ casp rules lint --strict
+    """
+    from casp_core.engine.workbench import Workbench
+
+    with open_project(no_git=True) as project:
+        bench, paint = Workbench(project, path, plugins or ()), painter()
+        errors, warnings = bench.errors, bench.warnings
+    if as_json:
+        say_json({"errors": [e._asdict() for e in errors], "warnings": [{"detail": d, "fix": f} for d, f in warnings]})
+    else:
+        say(findings_text(errors, paint) + view.warnings_text(warnings, paint))
+        tell(
+            f"{counted(len(bench.programs), 'file')} compiled, {counted(len(errors), 'error')}, {counted(len(warnings), 'warning')}"
+        )
+    return bool(errors or (strict and warnings))
+
+
+def query(
+    expression: Annotated[str, Argument(help="An expression in the rule language.")],
+    rev: Annotated[str | None, Option(metavar="REV", help="Ask a commit, not the working tree.")] = None,
+    base: Base = None,
+    today: Today = None,
+    as_json: Json = False,
+) -> None:
+    """Evaluate one expression against this project's facts.
+
+    $ casp query '[p.slug for p in frontmatter.prompts if p.is_open]'
+    """
+    from casp_core.engine import inquiry
+    from casp_core.language.values import as_text
+
+    with open_project(rev=rev, base=base, today=today) as project:
+        value = inquiry.query(Judge(project), expression)
+    if as_json or isinstance(value, dict) or value == []:
+        return say_json(value)
+    return tell(*(map(as_text, value) if isinstance(value, list) else as_text(value).split("\n")))
+
+
+def providers(
+    name: Annotated[str | None, Argument(help="Show only this provider or record.")] = None, as_json: Json = False
+) -> None:
+    """List every fact that rules can read, with its type.
+
+    $ casp providers git
+    """
+    from casp_core.engine.reference import reference
+
+    with open_project(no_git=True) as project:
+        found = reference(Judge(project).registry, name)
+    say_json(found) if as_json else say(view.reference_text(found, painter()))
+
+
+def plugins(as_json: Json = False) -> None:
+    """List the plugins that are installed or enabled, and what each adds.
+
+    $ casp plugins
+    """
+    from casp_core.engine.reference import plugin_reference
+
+    with open_project(no_git=True) as project:
+        found = plugin_reference(Judge(project))
+    say_json(found) if as_json else say(view.plugins_text(found, painter()))

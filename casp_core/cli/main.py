@@ -1,0 +1,68 @@
+"""The entry point. It imports nothing until it knows what is needed, since start-up is most of a command's time."""
+
+import gc
+import os
+import sys
+
+_JSON = {"as_json": True}
+_HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
+    "check": ("gate", "check", {}),
+    "check --json": ("gate", "check", _JSON),
+    "check --quiet": ("gate", "check", {"quiet": True}),
+    "check --no-git": ("gate", "check", {"no_git": True}),
+    "next": ("gate", "next_", {}),
+    "next --json": ("gate", "next_", _JSON),
+    "status": ("status", "status", {}),
+    "status --json": ("status", "status", _JSON),
+    "status --plain": ("status", "status", {"plain": True}),
+    "status --line": ("status", "status", {"line": True}),
+    "brief": ("status", "brief", {}),
+    "brief --json": ("status", "brief", _JSON),
+    "pre-push": ("hooks", "pre_push", {}),
+    "plan next": ("items", "next_", {}),
+    "plan next --json": ("items", "next_", _JSON),
+    "work continue": ("work", "continue_", {}),
+    "work continue --json": ("work", "continue_", _JSON),
+}
+"""Exact argument lists that go straight to the function which typer would call."""
+
+
+def run() -> None:
+    words = sys.argv[1:]
+    if words[:2] == ["live", "hook"] and not {"-h", "--help"} & {*words}:
+        # An agent reads exit 2 as "blocked", so the hook never meets a parser that could exit with it.
+        from casp_core.workflow.live.hook import answer
+
+        code = answer(sys.stdin.buffer, sys.stderr.buffer)
+    else:
+        gc.disable()
+        code = main(words)
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:
+        code = code or 1
+    # Freeing every object one by one takes longer than some commands do. Tools that trace Python need a normal exit.
+    sys.exit(code) if sys.gettrace() or sys.getprofile() else os._exit(code)
+
+
+def main(words: list[str]) -> int:
+    from casp_core.cli import output
+    from casp_core.project.errors import CaspError
+
+    output.speak_utf8()
+    try:
+        if (hot := _HOT.get(" ".join(words))) and " " not in "".join(words):
+            module, name, arguments = hot
+            return getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)(**arguments) or 0
+        from casp_core.cli.app import dispatch
+
+        return dispatch(words if words or "_CASP_COMPLETE" in os.environ else ["--help"])
+    except (BrokenPipeError, KeyboardInterrupt) as stop:
+        return 130 if isinstance(stop, KeyboardInterrupt) else 1
+    except Exception as error:
+        if os.environ.get("CASP_DEBUG"):
+            raise
+        refusal = error if isinstance(error, CaspError) else output.unexpected(error)
+        output.refuse(refusal, as_json="--json" in words and words[0] != "next")
+        return refusal.exit_code

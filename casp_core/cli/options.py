@@ -1,0 +1,31 @@
+"""The names that commands use in their annotations.
+
+A command module imports these only for the type checker. `app` evaluates them when typer is needed, so the
+hot argument lists never load it.
+"""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+__all__ = ["Annotated", "Argument", "Literal", "Option"]
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Plain = Annotated[bool, Option("--plain", help="Use no colour.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing without a FAIL, and no PASS lines.")]
+NoGit = Annotated[bool, Option("--no-git", help="Skip the rules that read git.")]
+Strict = Annotated[bool, Option("--strict", help="Let a WARN fail too.")]
+DryRun = Annotated[bool, Option("--dry-run", "-n", help="Show the diff, and write nothing.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
+Today = Annotated[str | None, Option(metavar="DATE", help="Judge as of this date.")]
+Base = Annotated[str | None, Option(metavar="REV", help="Where the change under review starts.")]
+Only = Annotated[list[str] | None, Option(metavar="CODE-GLOB", help="Run only the rules that match.")]
+Log = Annotated[str | None, Option(metavar="ID", help="The session log.")]
+Session = Annotated[str | None, Option(metavar="NAME", help="Who is calling; by default, CASP_SESSION.")]
+Ttl = Annotated[float, Option(metavar="MINUTES", help="How long the claim lasts.")]
+Ref = Annotated[str, Argument(help="PHASE, or PHASE/ITEM.")]
+Format = Annotated[
+    Literal["text", "json", "sarif", "junit", "github"] | None, Option("--format", help="The form of the report.")
+]
+RulePath = Annotated[str | None, Argument(help="A rule file or a folder of them; by default, the team's rules.")]
+Plugins = Annotated[list[str] | None, Option("--plugin", metavar="NAME", help="Also load this installed plugin.")]

@@ -1,0 +1,94 @@
+"""Printing, and asking."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+
+from casp_core.project.errors import CaspError
+from casp_core.report.paint import Paint
+from casp_core.text import printable
+
+if TYPE_CHECKING:
+    from casp_core.project.draft import Draft
+
+_T = TypeVar("_T")
+
+
+def speak_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def painter(plain: bool = False, stream: TextIO | None = None) -> Paint:
+    return Paint(not (plain or os.environ.get("NO_COLOR")) and (stream or sys.stdout).isatty())
+
+
+def say(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    """The lines must already be printable."""
+    (stream or sys.stdout).write("".join(f"{line}\n" for line in lines))
+
+
+def tell(*sentences: str) -> None:
+    say(map(printable, sentences))
+
+
+def say_json(value: Any) -> None:
+    say([json.dumps(value, indent=2, default=str)])
+
+
+def say_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+
+
+def say_written(draft: "Draft", as_json: bool = False, result: dict[str, Any] | None = None) -> None:
+    """What a writing command did; under `--dry-run`, what it would do."""
+    if as_json:
+        from casp_core.report.changes import changes_json
+
+        say_json((result or {}) | changes_json(draft))
+    elif draft.dry_run:
+        from casp_core.report.changes import dry_run_text
+
+        say(dry_run_text(draft, painter()))
+    else:
+        tell(*draft.notes)
+
+
+def refuse(error: CaspError, as_json: bool = False) -> None:
+    first, *rest = map(printable, error.lines)
+    say([f"{painter(stream=sys.stderr)('casp:', 'fail')} {first}", *rest], sys.stderr)
+    if as_json:
+        say_json({"error": str(error)})
+
+
+def unexpected(error: Exception) -> CaspError:
+    if isinstance(error, OSError) and error.strerror:
+        return CaspError(": ".join(filter(None, (error.filename and str(error.filename), error.strerror.lower()))))
+    return CaspError(f"unexpected {type(error).__name__}: {error}", "CASP_DEBUG=1 shows where it happened")
+
+
+def on_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def confirm(question: str) -> None:
+    try:
+        answer = input(f"{printable(question)} [y/N] ")
+    except EOFError:
+        answer = ""
+    if answer.strip().lower() not in ("y", "yes"):
+        raise CaspError("stopped; nothing was changed")
+
+
+def with_progress(steps: Iterable[_T], total: int, what: str) -> Iterator[_T]:
+    if not sys.stderr.isatty():
+        return iter(steps)
+    from rich.console import Console
+    from rich.progress import track
+
+    return iter(track(steps, what, total, auto_refresh=False, console=Console(stderr=True), transient=True))

@@ -1,0 +1,62 @@
+"""What each rule says about itself, for `casp rules`, `casp explain` and rule help in reports."""
+
+import re
+from typing import NamedTuple
+
+from casp_core.engine.judge import Judge
+from casp_core.engine.own_rules import OWN_RULES
+from casp_core.project.errors import CaspError
+from casp_core.text import suggestion
+
+
+class Entry(NamedTuple):
+    code: str
+    title: str
+    area: str
+    verifies: str
+    evidence: str
+    """The facts that it reads."""
+    remediation: str
+    source: str
+    ids: list[str]
+    """Its findings' ids, with `<…>` for their subjects."""
+
+
+def entries(judge: Judge) -> list[Entry]:
+    own = [
+        Entry(r.code, r.title, _area(r.code), r.about, "the files that casp loads", r.fix, "casp", [r.id])
+        for r in OWN_RULES
+    ]
+    compiled = [
+        Entry(
+            r.code,
+            r.title,
+            _area(r.code),
+            r.about or r.title,
+            ", ".join(r.reads),
+            "; or ".join(r.fixes),
+            r.location,
+            r.ids,
+        )
+        for r in judge.rulebook.rules.values()
+    ]
+    return sorted(own + compiled, key=lambda entry: (not entry.code.startswith("CASP-"), entry.code))
+
+
+def _area(code: str) -> str:
+    return code.split("-")[-2]
+
+
+def look_up(judge: Judge, name: str) -> Entry:
+    """The rule with this code, or the one that gives findings with this id, in any letter case."""
+    known, wanted = entries(judge), name.strip().upper()
+    if entry := next((entry for entry in known if entry.code in (wanted, f"CASP-{wanted}")), None):
+        return entry
+    patterns = [(re.split(r"<.*?>", id_.upper()), entry) for entry in known for id_ in entry.ids]
+    # The id with the most fixed text is the most exact.
+    for parts, entry in sorted(patterns, key=lambda pair: -len("".join(pair[0]))):
+        if any(parts) and re.fullmatch(".+".join(map(re.escape, parts)), wanted):
+            return entry
+    broken = "a rule file does not compile; `casp rules lint` shows why" if judge.rulebook.problems else None
+    hint = broken or suggestion(name, [entry.code for entry in known]) or "`casp rules` lists them"
+    raise CaspError(f"no rule has the code or finding id '{name}'; {hint}")
