@@ -33,9 +33,8 @@ def why(judge: Judge, code: str) -> tuple[list[Event], str]:
     if failure and isinstance(failure.__cause__, Unavailable):
         return trace.events, f"It does not apply: {failure.__cause__}."
     if failure:
-        return trace.events, f"It could not be evaluated: {failure.message}." + f" Hint: {failure.hint}." * bool(
-            failure.hint
-        )
+        hint = f" Hint: {failure.hint}." if failure.hint else ""
+        return trace.events, f"It could not be evaluated: {failure.message}.{hint}"
     if judge.policy.is_off(code):
         return trace.events, "It is turned off in casp/config.yaml, so `casp check` does not run it."
     findings = [judge.policy.apply(finding) for finding in judge.run(rule) or ()]

@@ -81,8 +81,8 @@ class Judge:
         except Unreadable:
             return
         except Malformed as error:
-            rule, label = own_rules.STATE_FILE_LOADS, "the state file does not load"
-            findings.append(rule.finding(label, str(error), path=error.path, line=error.line))
+            loads, label = own_rules.STATE_FILE_LOADS, "the state file does not load"
+            findings.append(loads.finding(label, str(error), path=error.path, line=error.line))
             return
         if not only:
             self.project.start_git()

@@ -15,8 +15,14 @@ class OwnRule(NamedTuple):
     severity: str = FAIL
 
     def finding(
-        self, label: str, detail: str, subject: str = "", fix: str | None = None, path: str | None = None, line: int | None = None
-    ) -> Finding:  # fmt: skip
+        self,
+        label: str,
+        detail: str,
+        subject: str = "",
+        fix: str | None = None,
+        path: str | None = None,
+        line: int | None = None,
+    ) -> Finding:
         id_ = self.id.partition("<")[0] + subject
         return Finding(id_, self.code, self.severity, label, detail, fix or self.fix, path=path, line=line)
 
@@ -60,7 +66,7 @@ SETTINGS_ARE_VALID = OwnRule(
     "CASP-RULE-003",
     "config.<setting>",
     "The configuration is valid",
-    "casp/config.yaml has only known keys, codes and paths, each waiver has a reason and a date, and each plugin loads.",
+    "casp/config.yaml has only known keys, codes and paths, each waiver has a reason and a date, and its plugins load.",
     "correct casp/config.yaml",
 )
 WAIVERS_ARE_USED = OwnRule(

@@ -71,9 +71,9 @@ class Answers:
 
 
 @overload
-def fact(method: Callable[[Any], _T]) -> Fact[_T]: ...  # type: ignore[overload-overlap]
+def fact(method: Callable[[Any], _T]) -> Fact[_T]: ...
 @overload
-def fact(method: Callable[Concatenate[Any, _P], _T]) -> Fact[Callable[_P, _T]]: ...
+def fact(method: Callable[Concatenate[Any, _P], _T]) -> Fact[Callable[_P, _T]]: ...  # type: ignore[overload-cannot-match]
 def fact(method: Callable[..., Any]) -> Fact[Any]:
     """Declare a fact. Annotations give its types and the docstring its reference; with no parameters it is a field."""
     return Fact(method)

@@ -44,7 +44,7 @@ def _read_packaged(path: str) -> str:
 
 def team_files(tree: Tree, folders: Iterable[str]) -> list[RuleFile]:
     """A file that cannot be read is left out here, and noted by the tree."""
-    files = {}
+    files: dict[str, RuleFile] = {}
     for path in sorted({path for folder in folders for path in _rule_paths(tree, folder)}):
         try:
             files.setdefault(tree.locate(path)[0], RuleFile(Source(path, tree.read_text(path, RULE_FILE_LIMIT))))

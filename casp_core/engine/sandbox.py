@@ -17,7 +17,7 @@ from casp_core.project.project import Project
 from casp_core.text import parse_date
 
 DAY = date(2026, 1, 1)
-_STATE = {
+_STATE: dict[str, Any] = {
     "updated_at": str(DAY),
     "last_session_id": "pending",
     "last_commit": "pending",

@@ -5,7 +5,6 @@ import types
 import typing
 from collections import abc
 from datetime import date
-from functools import cache
 from typing import Any
 
 from casp_core.engine.provider import Fact, Provider, facts_of
@@ -24,18 +23,20 @@ _SCALARS: dict[object, Type] = {
 }
 _LISTS = (list, tuple, set, frozenset, abc.Sequence, abc.Iterable, abc.Iterator, abc.Set, abc.Collection)
 _RECORDS: dict[type, Type] = {}
+_PROVIDERS: dict[type, dict[str, FactType]] = {}
 
 
-@cache
 def provider_types(provider: type[Provider]) -> dict[str, FactType]:
     """Raises TypeError, naming the fact, for an annotation that is missing or that rules cannot use."""
+    if provider in _PROVIDERS:
+        return _PROVIDERS[provider]
     found = {}
     for name, fact in facts_of(provider).items():
         try:
             found[name] = _fact_type(fact)
         except (TypeError, NameError) as error:
             raise TypeError(f"{provider.name}.{name}: {error}") from None
-    return found
+    return _PROVIDERS.setdefault(provider, found)
 
 
 def _fact_type(fact: Fact[Any]) -> FactType:

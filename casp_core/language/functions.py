@@ -204,7 +204,7 @@ def flatten(lists: list[Any]) -> list[Any]:
 @_function("list -> number")
 def sum_(numbers: list[Any]) -> float:
     """The total."""
-    return sum(need(number, "number") for number in numbers)  # type: ignore[no-any-return]
+    return sum(need(number, "number") for number in numbers)
 
 
 @_function("map|record -> list[text]")

@@ -47,11 +47,11 @@ def _parse(text: str, start: str, offset: int) -> Any:
     parser = _lark().parse_interactive(text, start)
     token = None
     try:
-        for token in parser.lexer_thread.lex(parser.parser_state):
+        for token in parser.lexer_thread.lex(parser.parser_state):  # type: ignore[no-untyped-call]
             token.start_pos += offset
             token.end_pos += offset
             parser.feed_token(token)
-        return parser.feed_eof(token)
+        return parser.feed_eof(token)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         raise explain(error, text, offset, token) from None
 

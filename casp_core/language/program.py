@@ -13,14 +13,15 @@ from casp_core.language.values import RuleError, as_text, show
 from casp_core.text import shorten
 
 FILE_NAME, QUERY = "<casp>", "query"
+_OPERATORS = ("calculate", "element", "equal", "member", "need", "ordered", "template")
 _SUPPLIED: dict[str, Any] = {
     "__builtins__": {},
     "$once": cache,
     "$need_each": lambda items, kind: items and [operators.need(item, kind) for item in items],
     **{f"${function.__name__}": function for function in (all, any, bool, list, str, type)},
-    **{f"${name}": getattr(operators, name) for name in ("calculate", "element", "equal", "member", "need", "ordered", "template")},
+    **{f"${name}": getattr(operators, name) for name in _OPERATORS},
     **{f"{name}()": function.call for name, function in FUNCTIONS.items()},
-}  # fmt: skip
+}
 
 
 Summary = tuple[str, str, str, Span, tuple[str, ...], list[Span], list[str], list[str]]
@@ -72,7 +73,7 @@ class Predicate(NamedTuple):
     def evaluate(self, facts: object, outcomes: list[Outcome], timeout: float | None) -> None:
         """Add each verdict that fires to `outcomes`. Raises `Failure`.
 
-        `facts` has an attribute per provider. If it has `passed_over`, that error ends one turn of a loop, not the rule.
+        `facts` has an attribute per provider. The error in its `passed_over` ends a turn of a loop, not the rule.
         """
 
         def emit(offset: int, severity: str, label: str, *fields: Any) -> None:

@@ -7,17 +7,16 @@ import attrs
 from casp_core.language.diagnostics import Span
 from casp_core.language.types import ANY, Type
 
-# Generated methods are most of what a class costs to define, and a first run pays for each.
-node = attrs.define(eq=False, repr=False, slots=False)
+# Generated methods are most of what a class costs to define, and a first run pays for each, so nodes get the fewest.
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Name:
     text: str
     span: Span
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Expr:
     """One operation on `args`. What `value` holds depends on `op`:
 
@@ -33,24 +32,24 @@ class Expr:
     type: Type = ANY
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Let:
     name: Name
     value: Expr
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Setting:
     name: Name
     value: Expr
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class When:
     condition: Expr
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Verdict:
     severity: Name
     label: Expr
@@ -58,7 +57,7 @@ class Verdict:
     fields: dict[str, Expr]
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Loop:
     name: Name
     source: Expr
@@ -70,7 +69,7 @@ class Loop:
 Statement = Let | Setting | When | Verdict | Loop
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Rule:
     code: Name
     title: str
@@ -79,7 +78,7 @@ class Rule:
     reads: tuple[str, ...] = ()
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Helper:
     """A `def`, or a `let` at the top of a file, which has no parameter list."""
 
@@ -88,7 +87,7 @@ class Helper:
     body: Expr
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Step:
     """`file` (args: path, text), `given` (args: the fact, its value) or `expect` (subject: code, outcome)."""
 
@@ -97,7 +96,7 @@ class Step:
     args: tuple[Expr, ...]
 
 
-@node
+@attrs.define(eq=False, repr=False, slots=False)
 class Test:
     name: Name
     steps: list[Step]

@@ -1,7 +1,6 @@
 """What a rule's values are at run time: their kinds, their fields, and how they read as text."""
 
 from datetime import date
-from functools import cache
 from typing import Any
 
 from casp_core.text import shorten
@@ -17,6 +16,7 @@ _KINDS = {
     list: "list",
     dict: "map",
 }
+_FIELD_NAMES: dict[type, tuple[str, ...]] = {}
 
 
 class RuleError(Exception):
@@ -31,14 +31,15 @@ def kind_of(value: object) -> str:
     return _KINDS.get(type(value)) or ("map" if isinstance(value, dict) else "record")
 
 
-@cache
 def field_names(record: type) -> tuple[str, ...]:
     """A record's fields are its class's public annotations and properties. A rule reaches nothing else."""
-    names: dict[str, None] = {}
-    for base in reversed(record.__mro__):
-        names |= dict.fromkeys(getattr(base, "__annotations__", ()))
-        names |= {name: None for name, member in vars(base).items() if "property" in type(member).__name__}
-    return tuple(name for name in names if name[0] != "_")
+    if record not in _FIELD_NAMES:
+        names: dict[str, None] = {}
+        for base in reversed(record.__mro__):
+            names |= dict.fromkeys(getattr(base, "__annotations__", ()))
+            names |= {name: None for name, member in vars(base).items() if "property" in type(member).__name__}
+        _FIELD_NAMES[record] = tuple(name for name in names if name[0] != "_")
+    return _FIELD_NAMES[record]
 
 
 def identity(value: Any) -> Any:
@@ -49,8 +50,10 @@ def identity(value: Any) -> Any:
     if kind == "map":
         return kind, frozenset((key, identity(item)) for key, item in value.items())
     if kind == "record":
-        key = getattr(value, "sha", None)
-        return kind, key or (value if type(value).__eq__ is object.__eq__ else identity(fields_of(value)))
+        if type(value).__name__ == "Commit" and getattr(value, "sha", None):
+            return kind, value.sha
+        has_equality = any("__eq__" in vars(base) for base in type(value).__mro__[:-1])
+        return kind, identity(fields_of(value)) if has_equality else value
     return (kind, value) if kind == "boolean" else value
 
 

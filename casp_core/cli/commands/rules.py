@@ -106,9 +106,8 @@ def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None,
         say_json({"errors": [e._asdict() for e in errors], "warnings": [{"detail": d, "fix": f} for d, f in warnings]})
     else:
         say(findings_text(errors, paint) + view.warnings_text(warnings, paint))
-        tell(
-            f"{counted(len(bench.programs), 'file')} compiled, {counted(len(errors), 'error')}, {counted(len(warnings), 'warning')}"
-        )
+        compiled = counted(len(bench.programs), "file")
+        tell(f"{compiled} compiled, {counted(len(errors), 'error')}, {counted(len(warnings), 'warning')}")
     return bool(errors or (strict and warnings))
 
 
