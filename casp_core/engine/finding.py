@@ -27,6 +27,11 @@ class Finding(NamedTuple):
     def message(self) -> str:
         return f"{self.label} · {self.detail}" if self.detail else self.label
 
+    @property
+    def headline(self) -> str:
+        """The message's first line."""
+        return self.message.partition("\n")[0]
+
 
 class Report(NamedTuple):
     """What a check found."""

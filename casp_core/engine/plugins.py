@@ -10,6 +10,7 @@ import pluggy
 
 from casp_core.engine import hooks
 from casp_core.engine.provider import Provider
+from casp_core.language.diagnostics import KEYWORDS
 from casp_core.text import suggestion
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Registry:
             if not (isinstance(provider, type) and issubclass(provider, Provider)):
                 raise TypeError(f"casp_providers must list Provider classes, not {provider!r}")
             name = getattr(provider, "name", "")
-            if not (name.isascii() and name.isidentifier()) or name[0] == "_" or name == "passed_over":
+            if not (name.isascii() and name.isidentifier()) or name[0] == "_" or name in (*KEYWORDS, "passed_over"):
                 raise TypeError(f"{provider.__name__} needs a `name` that a rule can spell")
             if name in owners:
                 raise ValueError(f"the provider '{name}' is already supplied by '{owners[name]}'")

@@ -96,5 +96,10 @@ class Facts:
     def __getattr__(self, name: str) -> Any:
         if name not in self._providers:
             raise AttributeError(f"there is no provider '{name}'; a plugin's needs listing in casp/config.yaml")
-        provider = vars(self)[name] = self._providers[name](self._project, self)
-        return provider
+        create = partial(self._providers[name], self._project, self)
+        if plugin := self._plugins.get(name):
+            from casp_core.engine.outsiders import blaming
+
+            with blaming(plugin, f"the set-up of {name}"):
+                return vars(self).setdefault(name, create())
+        return vars(self).setdefault(name, create())

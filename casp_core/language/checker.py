@@ -162,6 +162,8 @@ class Checker:
             args = tuple(self.query(arg) for arg in step.args)
             if step.verb.text == "given":
                 _check_given(*args)
+            else:
+                args = tuple(require(arg, "text") for arg in args)
             steps.append(Step(step.verb, step.subject, args))
         if not any(step.verb.text == "expect" for step in steps):
             raise Diagnostic(test.name.span, "this test expects nothing", "add: expect CODE pass|warn|fail|skip")

@@ -193,17 +193,21 @@ class Generator:
         if name in ("any", "all") and first.op == "sweep":
             function = f"${name}" if first.type.item.surely("boolean") else f"{name}()"
             return self.call(function, self._generator(first))
+        if name == "find_all":
+            return self.call("find_all()", self.expression(first), self._pattern(name, expr.args[1]))
         if name == "empty":
             value = self.expression(first)
             return self._branch(value, self._is_null, lambda _: self.constant(True), lambda v: self.call("empty()", v))
         return self.call(f"{name}()", *self._each(expr.args))
 
+    def _pattern(self, use: str, pattern: Expr) -> ast.expr:
+        return self.node(ast.Subscript, self.name(f"${use}"), self.expression(pattern), ast.Load())
+
     def _compare(self, expr: Expr) -> ast.expr:
         sign, (left, right) = expr.value, expr.args
         if sign in ("matches", "like"):
-            text, pattern = self._each(expr.args)
-            search = self.node(ast.Subscript, self.name(f"${sign}"), pattern, ast.Load())
-            return self.compare(self.call(search, text), "is not", self.constant(None))
+            search = self.call(self._pattern(sign, right), self.expression(left))
+            return self.compare(search, "is not", self.constant(None))
         if sign in ("in", "not in"):
             found = self._membership(left, right)
         elif sign in ("==", "!="):

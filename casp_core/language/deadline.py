@@ -59,18 +59,19 @@ def _set_timer(seconds: float) -> Callable[[], None]:
 class Patterns(dict[str, Callable[[str], object]]):
     """The search function of each pattern, compiled on first use."""
 
-    def __init__(self, timeout: float | None, globs: bool = False) -> None:
-        self._timeout, self._globs = timeout, globs
+    def __init__(self, use: str, timeout: float | None) -> None:
+        self._timeout, self._globs = timeout, use == "like"
+        self._method = "finditer" if use == "find_all" else "search"
 
     def __missing__(self, pattern: str) -> Callable[[str], object]:
         expression = glob_to_regex(pattern) if self._globs else pattern
         try:
-            self[pattern] = re.compile(expression).search
-        except re.error as error:
+            self[pattern] = getattr(re.compile(expression), self._method)
+        except (re.error, OverflowError, ValueError) as error:
             raise RuleError(f"'{pattern}' is not a regular expression: {error}") from None
         if self._timeout and not _has_alarm():
             # Only a signal can interrupt `re`. Windows and other threads get none, so the search keeps its own time.
             import regex
 
-            self[pattern] = partial(regex.compile(expression).search, timeout=self._timeout)
+            self[pattern] = partial(getattr(regex.compile(expression), self._method), timeout=self._timeout)
         return self[pattern]

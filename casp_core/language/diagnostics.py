@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 Span = tuple[int, int]
+KEYWORDS = "rule def test let when for in if otherwise fail warn pass and or not matches like true false null".split()  # noqa: SIM905
 _CONTEXT = 80
 
 

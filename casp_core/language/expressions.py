@@ -22,6 +22,7 @@ from casp_core.language.types import (
     comparable,
     either,
     list_of,
+    record_of,
 )
 from casp_core.language.values import kind_of, mismatch_hint
 from casp_core.text import counted, suggestion
@@ -89,7 +90,7 @@ class Expressions:
 
     def _record(self, expr: Expr, scope: Scope) -> Expr:
         values = self._all(expr.args, scope)
-        return _typed(expr, values, Type("record", None, dict(zip(expr.value, (v.type for v in values), strict=True))))
+        return _typed(expr, values, record_of(dict(zip(expr.value, (value.type for value in values), strict=True))))
 
     def _sweep(self, expr: Expr, scope: Scope) -> Expr:
         source = require(self.check(expr.args[1], scope), "list")
@@ -226,6 +227,8 @@ class Expressions:
         )
         if name in ("any", "all") and not passed[0].type.item.may_be("boolean"):
             raise Diagnostic(passed[0].span, f"{name} takes conditions, not {passed[0].type!r}", CONDITION_HINT)
+        if name == "find_all" and passed[1].op == "constant":
+            _check_pattern(passed[1])
         if name == "index":
             _require_comparable(expr, passed[0].type.item, passed[1].type, "compare")
         return Expr("function", expr.span, passed, name, _result_type(function.result, passed))
@@ -275,7 +278,7 @@ def _check_pattern(pattern: Expr) -> None:
     try:
         with warnings.catch_warnings(action="error"):
             re.compile(pattern.value)
-    except (re.error, OverflowError, Warning) as error:
+    except (re.error, OverflowError, ValueError, Warning) as error:
         hint = "for a glob such as src/**, use like" if "repeat" in str(error) else None
         raise Diagnostic(pattern.span, f"this is not a regular expression: {error}", hint) from None
 

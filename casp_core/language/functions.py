@@ -94,6 +94,13 @@ def lines(text: str) -> list[str]:
     return text.splitlines()
 
 
+@_function("text, text -> list[text]")
+def find_all(text: str, pattern: Any) -> list[str]:
+    """Each part of the text that the regular expression matches."""
+    # Compiled code passes the pattern's `finditer`, which keeps to the rule's time limit.
+    return [found[0] for found in pattern(text)]
+
+
 @_function("text -> text")
 def lower(text: str) -> str:
     """In lower case."""

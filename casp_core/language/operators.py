@@ -76,8 +76,8 @@ class Membership:
         index = self._indexes.get(id(within)) or self._index(within)
         if (value if type(value) is str else identity(value)) in index[1]:
             return True
-        if index[2] and value is not None and kind_of(value) not in index[2]:
-            raise _mismatch("compare", value, next(item for item in within if item is not None))
+        if value is not None and (strangers := index[2] - {kind_of(value)}):
+            raise _mismatch("compare", value, next(item for item in within if kind_of(item) in strangers))
         return False
 
     def _index(self, items: list[Any]) -> tuple[list[Any], set[Any], set[str]]:

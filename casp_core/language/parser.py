@@ -135,8 +135,8 @@ class _Builder(Transformer[Token, Any]):
     def test(self, name: Expr, *steps: Step) -> Test:
         return Test(_plain(name), list(steps))
 
-    def file_step(self, verb: Token, path: Expr, text: Expr) -> Step:
-        return Step(_word(verb, "file"), (), (path, text))
+    def file_step(self, verb: Token, path: Expr, text: Expr | Token) -> Step:
+        return Step(_word(verb, "file"), (), (path, self.name(text) if isinstance(text, Token) else text))
 
     def given_step(self, verb: Token, provider: Token, key: Name, *rest: Expr) -> Step:
         fact = self.member(self.name(provider), ".", key)

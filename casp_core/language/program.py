@@ -100,7 +100,7 @@ class Program:
             self._namespace = _SUPPLIED | self._tracers
             self._namespace |= {"$facts": facts, "$contains": operators.Membership().contains}
             self._namespace["$passed_over"] = getattr(facts, "passed_over", ())
-            self._namespace |= {"$matches": Patterns(timeout), "$like": Patterns(timeout, globs=True)}
+            self._namespace |= {f"${use}": Patterns(use, timeout) for use in ("matches", "like", "find_all")}
             exec(self.compiled.code, self._namespace)
         return self._namespace
 

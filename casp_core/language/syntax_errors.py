@@ -4,10 +4,9 @@ import re
 
 from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from casp_core.language.diagnostics import Diagnostic
+from casp_core.language.diagnostics import KEYWORDS, Diagnostic
 from casp_core.text import shorten, suggestion
 
-_KEYWORDS = "rule def test let when for in if otherwise fail warn pass and or not matches like true false null".split()  # noqa: SIM905
 _BORROWED = {
     "&&": "write 'and'",
     "&": "write 'and'",
@@ -71,15 +70,15 @@ def _hint(token: Token, expected: set[str], line: str, before: str) -> str | Non
         return "comparisons do not chain; join them with 'and'"
     if token == "/" and before.endswith("/"):
         return "a comment starts with #"
-    if token in _KEYWORDS and "NAME" in expected and len(expected) < 3:
+    if token in KEYWORDS and "NAME" in expected and len(expected) < 3:
         return f"'{token}' is a reserved word; choose another name"
-    if token in _KEYWORDS[:3] and "RBRACE" in expected:
+    if token in KEYWORDS[:3] and "RBRACE" in expected:
         return f"a }} is missing above: '{token}' belongs at the top of a file"
     previous = re.search(r"\w*$", before[-100:])
-    words = [word for word in _KEYWORDS if word.upper() in expected]
+    words = [word for word in KEYWORDS if word.upper() in expected]
     if token.type == "NAME":
         return suggestion(token, words)
-    return suggestion(previous[0], _KEYWORDS) if previous and previous[0] not in ("", *_KEYWORDS) else None
+    return suggestion(previous[0], KEYWORDS) if previous and previous[0] not in ("", *KEYWORDS) else None
 
 
 def _wanted(expected: set[str]) -> str | None:

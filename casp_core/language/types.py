@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import attrs
 
+_MOST_PARTS = 200
+
 
 @attrs.define(eq=False, repr=False)
 class Type:
@@ -46,6 +48,16 @@ TEXT, NUMBER, BOOLEAN, DATE = Type("text"), Type("number"), Type("boolean"), Typ
 
 def list_of(element: Type) -> Type:
     return Type("list", element)
+
+
+def record_of(fields: dict[str, Type]) -> Type:
+    """Records of records can double in size with each `let`, so a large one's fields are left to run time."""
+    parts = list(fields.values())
+    for part in parts:
+        if len(parts) > len(fields) + _MOST_PARTS:
+            return Type("record", None, dict.fromkeys(fields, ANY))
+        parts += [part.element] if part.element else () if part.name else part.fields.values()
+    return Type("record", None, fields)
 
 
 def either(a: Type, b: Type) -> Type:

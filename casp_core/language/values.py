@@ -88,9 +88,16 @@ def within_limit(size: int) -> None:
 
 def show(value: Any, width: int = 80) -> str:
     """A value as a rule would spell it, cut to fit."""
-    if isinstance(value, list):
-        return shorten(f"[{', '.join(show(item, width) for item in value[:width])}]", width)
-    return shorten(f'"{value}"' if isinstance(value, str) else as_text(value), width)
+    if not isinstance(value, (list, dict)):
+        return shorten(f'"{value[:width]}"' if isinstance(value, str) else as_text(value), width)
+    # Lists can share their parts, so one that is quick to build may be endless to spell out.
+    shown, closing = "[]" if isinstance(value, list) else "{}"
+    for n, item in enumerate(value):
+        shown += ", " * bool(n) + (f"{item}: " if isinstance(value, dict) else "")
+        if len(shown) > width:
+            break
+        shown += show(value[item] if isinstance(value, dict) else item, width - len(shown) + 1)
+    return shorten(shown + closing, width)
 
 
 def described(value: Any) -> str:
