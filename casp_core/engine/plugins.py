@@ -135,6 +135,8 @@ def _register(name: str, module: object) -> Plugin:
 def _listed(hook: str, answer: object) -> list[Any]:
     if not isinstance(answer, (list, tuple)):
         raise TypeError(f"casp_{hook} must return a list, not {type(answer).__name__}")
+    if hook in ("work_sources", "commands") and not all(map(callable, answer)):
+        raise TypeError(f"casp_{hook} must list functions")
     return list(answer)
 
 

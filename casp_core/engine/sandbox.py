@@ -9,8 +9,8 @@ from casp_core.engine.provider import Facts
 from casp_core.language.types import Type
 from casp_core.language.values import RuleError, as_json, described, kind_of
 from casp_core.project.cache import Cache
+from casp_core.project.git.commits import Trailers
 from casp_core.project.git.repository import Repository
-from casp_core.project.json_reader import read_json
 from casp_core.project.memory_tree import MemoryTree
 from casp_core.project.paths import STATE_FILE, inside
 from casp_core.project.project import Project
@@ -58,21 +58,21 @@ class Sandbox:
     def give(self, provider: str, name: str, arguments: tuple[Any, ...] | None, value: Any) -> None:
         """The state and the date are given at their source, so that every provider sees them."""
         if provider == "state" and name not in _DERIVED_STATE:
-            state = (
-                value
-                if name == "raw"
-                else read_json((self._files[STATE_FILE] or b"").decode(), STATE_FILE) | {name: value}
-            )
-            self.write(STATE_FILE, json.dumps(as_json(state)))
+            self.write(STATE_FILE, json.dumps(as_json(value if name == "raw" else self._state() | {name: value})))
             return
         value = _stand_in(value, self._registry.schema[provider][name].result)
         if (provider, name) == ("clock", "today"):
             self._today = value
         self._givens.append((provider, name, arguments, value))
 
+    def _state(self) -> dict[str, Any]:
+        return self._project().state.raw
+
+    def _project(self) -> Project:
+        return Project("", MemoryTree(self._files), _Unborn(), self._today, Cache(None))
+
     def facts(self) -> Facts:
-        project = Project("", MemoryTree(self._files), _Unborn(), self._today, Cache(None))
-        facts = Facts(project, self._registry.providers, self._registry.outsiders)
+        facts = Facts(self._project(), self._registry.providers, self._registry.outsiders)
         for provider, name, arguments, value in self._givens:
             if arguments is None:
                 setattr(getattr(facts, provider), name, value)
@@ -92,6 +92,8 @@ def _stand_in(value: Any, wanted: Type) -> Any:
             name: _stand_in(value.get(name, None if field.optional else _EMPTY[field.kind]), field)
             for name, field in wanted.fields.items()
         }
+        if wanted.name == "Commit" and "trailers" in fields:
+            fields["trailers"] = Trailers({key.capitalize(): values for key, values in fields["trailers"].items()})
         record = type(wanted.name or "record", (), {"__annotations__": dict.fromkeys(fields)})()
         vars(record).update(fields)
         return record

@@ -9,6 +9,7 @@ from casp_core.engine.own_rules import SETTINGS_ARE_VALID
 from casp_core.project.errors import Malformed, Unreadable
 from casp_core.project.paths import inside
 from casp_core.project.project import Project
+from casp_core.project.tree import FILE
 from casp_core.text import parse_date, suggestion
 
 CONFIG_FILE = "casp/config.yaml"
@@ -42,7 +43,8 @@ class Settings:
             "waivers": self._waivers,
         }
         for key, value in self._known(self._read(), (), readers):
-            readers[key](value, (key,))
+            if value is not None:
+                readers[key](value, (key,))
 
     def problem(self, place: Place, cause: str, hint: str | None = None, line: int | None = None) -> Finding:
         line = line or self.lines.get(place)
@@ -67,7 +69,8 @@ class Settings:
                 from casp_core.project.yaml_reader import read_yaml
 
                 project.cache.put(key, text, (read_yaml(text, CONFIG_FILE, lines=self.lines), self.lines), most=4)
-            settings, self.lines = project.cache.table(key)[text]
+            settings, lines = project.cache.table(key)[text]
+            self.lines = dict(lines)
             return settings
         except FileNotFoundError:
             self._refuse((), "it is a link to nothing")
@@ -84,7 +87,7 @@ class Settings:
         for key, item in (value or {}).items():
             if key not in keys:
                 self._refuse((*place, key), f"unknown key '{key}'", suggestion(key, keys) or f"use {', '.join(keys)}")
-            elif item is not None:
+            else:
                 yield key, item
 
     def _texts(self, value: Any, place: Place) -> dict[str, Place]:
@@ -94,15 +97,21 @@ class Settings:
         return {}
 
     def _plugins(self, value: Any, place: Place) -> None:
-        self.plugins = self._texts(value, place)
+        # A plugin's finding is named after the plugin, wherever it stands in the list.
+        for name, where in self._texts(value, place).items():
+            self.plugins[name] = (*place, name)
+            if where in self.lines:
+                self.lines[(*place, name)] = self.lines[where]
 
     def _rule_paths(self, value: Any, place: Place) -> None:
         self.rule_paths = []
         for path, where in self._texts(value, place).items():
-            if self._project.exists(path):
-                self.rule_paths.append(inside(path) or "")
-            else:
+            if not self._project.exists(path):
                 self._refuse(where, f"the project has nothing at '{path}'", "name a folder of rules inside the project")
+            elif self._project.tree.kind(path) == FILE and not path.lower().endswith(".casp"):
+                self._refuse(where, f"'{path}' is neither a folder nor a .casp file")
+            else:
+                self.rule_paths.append(inside(path) or "")
 
     def _rule_timeout(self, value: Any, place: Place) -> None:
         digits = isinstance(value, str) and value.isascii() and value.replace(".", "", 1).isdigit()

@@ -1,6 +1,7 @@
 """A rule file, from text to one code object that holds a function per rule, helper and test."""
 
 import ast
+import warnings
 from collections.abc import Callable
 
 from casp_core.language.checker import Checker, verdicts
@@ -43,17 +44,18 @@ class _Module(Generator):
         super().__init__(trace)
         self._source = source
 
-    def build(
-        self, helpers: list[Helper], rules: list[Rule], tests: list[Test], warnings: list[Diagnostic]
-    ) -> Compiled:
+    def build(self, helpers: list[Helper], rules: list[Rule], tests: list[Test], notes: list[Diagnostic]) -> Compiled:
         self.enter((0, 0))
         body = [*map(self._helper_function, helpers), *map(self._rule, rules), *map(self._test, tests)]
+        # Python has opinions on what a rule may say, as in `1 == null`, and would print them.
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            code = compile(ast.Module(body, []), FILE_NAME, "exec", dont_inherit=True)
         return Compiled(
-            compile(ast.Module(body, []), FILE_NAME, "exec", dont_inherit=True),
+            code,
             self.sites,
             [self._summary(rule) for rule in rules],
             [(test.name.text, test.name.span) for test in tests],
-            [(warning.span, warning.message, warning.hint) for warning in warnings],
+            [(note.span, note.message, note.hint) for note in notes],
         )
 
     def _summary(self, rule: Rule) -> Summary:

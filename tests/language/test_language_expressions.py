@@ -107,6 +107,11 @@ def test_an_expression_has_its_value(expression, value):
     assert repr(value_of(expression)) == repr(value)
 
 
+@pytest.mark.filterwarnings("error")
+def test_python_s_own_warnings_stay_out_of_a_report():
+    assert value_of("1 == null") is False
+
+
 def test_every_function_has_a_case():
     assert {expression.partition("(")[0] for expression, _ in CALLS} == set(FUNCTIONS)
 

@@ -86,7 +86,7 @@ class Commit:
     @cached_property
     def trailers(self) -> dict[str, list[str]]:
         """The values of each `Key: value` line in the last paragraph. Keys match in any letter case."""
-        found = _Trailers()
+        found = Trailers()
         last = re.sub(r"\n[ \t]+", " ", self.message.rpartition("\n\n")[2]) if "\n\n" in self.message else ""
         for key, value in re.findall(r"(?m)^([\w-]+)[ \t]*:[ \t]*(\S.*)", last):
             found.setdefault(key.capitalize(), []).append(value.strip())
@@ -121,7 +121,7 @@ class Commit:
         return changes_between(self._repository, parent, self.sha)
 
 
-class _Trailers(dict[str, list[str]]):
+class Trailers(dict[str, list[str]]):
     def get(self, key: str, default: None = None) -> list[str] | None:  # type: ignore[override]
         return super().get(key.capitalize())
 
