@@ -11,10 +11,12 @@ from casp_core.engine.judge import Judge
 from casp_core.engine.plugins import BUILT_IN, Plugin, Registry, installed
 from casp_core.engine.provider import facts_of
 from casp_core.engine.schema import record_classes
-from casp_core.language.functions import FUNCTIONS
+from casp_core.language.functions import FUNCTIONS, Function
 from casp_core.language.types import FactType
 from casp_core.project.errors import CaspError
 from casp_core.text import suggestion
+
+_RESULTS = {"same": "as given", "either": "as a or b", "flat": "list", "listed": "list"}
 
 
 def reference(registry: Registry, only: str | None = None) -> dict[str, list[dict[str, Any]]]:
@@ -74,9 +76,7 @@ def _reference(registry: Registry) -> dict[str, list[dict[str, Any]]]:
         for docs in [_field_docs(record)]
     ]
     functions = [
-        _row(
-            f"{name}({', '.join(inspect.signature(function.call).parameters)})", function.result, function.call.__doc__
-        )
+        _row(name + _arguments(function), _RESULTS.get(function.result, function.result), function.call.__doc__)
         for name, function in sorted(FUNCTIONS.items())
     ]
     return {"providers": providers, "records": records, "functions": functions}
@@ -92,6 +92,11 @@ def _one_line(doc: str | None) -> str:
 
 def _parameters(fact: FactType) -> str:
     return "" if fact.parameters is None else f"({', '.join(f'{name}: {kind!r}' for name, kind in fact.parameters)})"
+
+
+def _arguments(function: Function) -> str:
+    parameters = inspect.signature(function.call).parameters.values()
+    return f"({', '.join(p.name if p.default is p.empty else f'{p.name} = {p.default!r}' for p in parameters)})"
 
 
 def _field_docs(record: type) -> dict[str, str | None]:
