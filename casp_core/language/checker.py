@@ -1,8 +1,9 @@
 """Checks a whole file: its rules, helpers and tests."""
 
 from casp_core.language.diagnostics import Diagnostic, Span
-from casp_core.language.expressions import Expressions, check_count, require
+from casp_core.language.expressions import Expressions
 from casp_core.language.functions import FUNCTIONS
+from casp_core.language.requirements import check_count, require
 from casp_core.language.scope import Scope
 from casp_core.language.syntax import (
     Declaration,

@@ -7,9 +7,21 @@ from collections.abc import Callable
 from casp_core.language.checker import Checker, verdicts
 from casp_core.language.codegen import Generator
 from casp_core.language.diagnostics import Diagnostic, Source
-from casp_core.language.parser import VERDICT_FIELDS, parse_expression, parse_file
+from casp_core.language.parser import parse_expression, parse_file
 from casp_core.language.program import FILE_NAME, QUERY, Compiled, Summary
-from casp_core.language.syntax import Expr, Helper, Let, Loop, Name, Rule, Statement, Test, Verdict, When
+from casp_core.language.syntax import (
+    VERDICT_FIELDS,
+    Expr,
+    Helper,
+    Let,
+    Loop,
+    Name,
+    Rule,
+    Statement,
+    Test,
+    Verdict,
+    When,
+)
 from casp_core.language.types import Schema
 
 

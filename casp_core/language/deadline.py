@@ -51,9 +51,21 @@ def _set_timer(seconds: float) -> Callable[[], None]:
     import ctypes
 
     target = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(TimedOut))
-    timer = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
+    # Whoever takes this first decides, so a late timer cannot interrupt what the thread does next.
+    undecided = threading.Lock()
+
+    def ring() -> None:
+        if undecided.acquire(blocking=False):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(*target)
+
+    def cancel() -> None:
+        timer.cancel()
+        if not undecided.acquire(blocking=False):
+            timer.join()
+
+    timer = threading.Timer(seconds, ring)
     timer.start()
-    return timer.cancel
+    return cancel
 
 
 class Patterns(dict[str, Callable[[str], object]]):

@@ -1,35 +1,41 @@
 """Resolving the names in an expression and working out its type."""
 
-import re
-import warnings
 from functools import reduce
 from typing import Protocol
 
 from casp_core.language.diagnostics import Diagnostic
 from casp_core.language.functions import FUNCTIONS
 from casp_core.language.operators import ARITHMETIC, CONDITION_HINT, ORDERINGS
+from casp_core.language.requirements import (
+    SCALARS,
+    check_count,
+    check_pattern,
+    field_type,
+    passed_as,
+    refuse_hyphenated_key,
+    require,
+    require_comparable,
+    result_type,
+)
 from casp_core.language.scope import Scope
 from casp_core.language.syntax import Expr, Name
 from casp_core.language.types import (
     ANY,
     BOOLEAN,
-    DATE,
     NULL,
     NUMBER,
     TEXT,
     Schema,
     Type,
-    comparable,
     either,
     list_of,
     record_of,
 )
 from casp_core.language.values import kind_of, mismatch_hint
-from casp_core.text import counted, suggestion
+from casp_core.text import suggestion
 
 DEPTH_LIMIT = 64
 NOT_NULL = ("text", "number", "boolean", "date", "list", "map", "record")
-_SCALARS = {"text": TEXT, "number": NUMBER, "boolean": BOOLEAN, "date": DATE, "null": NULL}
 
 
 class Helpers(Protocol):
@@ -40,21 +46,6 @@ class Helpers(Protocol):
     def names(self) -> list[str]: ...
 
     def use(self, call: Expr, name: str, arguments: tuple[Expr, ...] | None, reads: set[str]) -> Expr | None: ...
-
-
-def require(expr: Expr, *kinds: str, null: bool = False) -> Expr:
-    """The expression, guarded by a run-time check unless its type already settles the matter."""
-    found = expr.type
-    if found.surely(*kinds) or (null and found.kind in (*kinds, "null")):
-        return expr
-    if not found.may_be(*kinds):
-        hint = CONDITION_HINT if kinds == ("boolean",) else mismatch_hint(found.kind, kinds[0])
-        raise Diagnostic(expr.span, f"expected {' or '.join(kinds)}, found {found.or_null(False)!r}", hint)
-    if found.kind == "record" and "record" not in kinds and not found.optional:
-        return expr
-    known = found.or_null(null) if found.kind != "any" else _SCALARS.get("|".join(kinds), ANY).or_null(null)
-    wanted = (*kinds, "map") if "record" in kinds and "map" not in kinds else kinds
-    return Expr("need", expr.span, (expr,), (*wanted, "null") if null else wanted, known)
 
 
 class Expressions:
@@ -79,7 +70,7 @@ class Expressions:
         return tuple([self.check(expr, scope) for expr in exprs])
 
     def _constant(self, expr: Expr, scope: Scope) -> Expr:
-        return _typed(expr, (), _SCALARS[kind_of(expr.value)])
+        return _typed(expr, (), SCALARS[kind_of(expr.value)])
 
     def _template(self, expr: Expr, scope: Scope) -> Expr:
         return _typed(expr, self._all(expr.args, scope), TEXT)
@@ -111,11 +102,12 @@ class Expressions:
     def _fallback(self, expr: Expr, scope: Scope) -> Expr:
         choices = self._all(expr.args, scope)
         for choice in choices[1:]:
-            _require_comparable(expr, choices[0].type, choice.type, "choose between")
+            require_comparable(expr, choices[0].type, choice.type, "choose between")
         types = [choice.type for choice in choices]
         return _typed(expr, choices, reduce(either, types).or_null(types[-1].optional))
 
     def _arithmetic(self, expr: Expr, scope: Scope) -> Expr:
+        refuse_hyphenated_key(expr, [*scope.names(), *self._file.names()])
         operands = self._all(expr.args, scope)
         left = operands[0].type
         for sign, right in zip(expr.value, (operand.type for operand in operands[1:]), strict=True):
@@ -126,7 +118,7 @@ class Expressions:
                 hint = mismatch_hint(left.kind, right.kind)
                 raise Diagnostic(expr.span, f"cannot apply {sign} to {left!r} and {right!r}", hint)
             lists = results == {"list"}
-            left = list_of(either(left.item, right.item)) if lists else _SCALARS.get("|".join(results), ANY)
+            left = list_of(either(left.item, right.item)) if lists else SCALARS.get("|".join(results), ANY)
         return _typed(expr, operands, left)
 
     def _compare(self, expr: Expr, scope: Scope) -> Expr:
@@ -134,13 +126,13 @@ class Expressions:
         if expr.value in ("matches", "like"):
             left, right = require(left, "text"), require(right, "text")
             if expr.value == "matches" and right.op == "constant":
-                _check_pattern(right)
+                check_pattern(right)
         elif expr.value in ("in", "not in"):
             require(right, "list", "text", "map")
             if right.type.kind != "any":
-                _require_comparable(expr, left.type, right.type.item if right.type.kind == "list" else TEXT, "compare")
+                require_comparable(expr, left.type, right.type.item if right.type.kind == "list" else TEXT, "compare")
         else:
-            _require_comparable(expr, left.type, right.type, "compare")
+            require_comparable(expr, left.type, right.type, "compare")
             if expr.value in ORDERINGS:
                 require(left, "number", "text", "date")
                 require(right, "number", "text", "date")
@@ -178,7 +170,9 @@ class Expressions:
         if fact.parameters is not None and arguments is None:
             raise Diagnostic(expr.span, f"{name} must be called", f"{name}({', '.join(p for p, _ in parameters)})")
         check_count(expr, name, len(arguments or ()), fact.required, len(parameters))
-        passed = (_pass(argument, wanted) for argument, (_, wanted) in zip(arguments or (), parameters, strict=False))
+        passed = (
+            passed_as(argument, wanted) for argument, (_, wanted) in zip(arguments or (), parameters, strict=False)
+        )
         self.reads.add(name)
         return Expr("fact", expr.span, tuple(passed), (provider, key.text, arguments is not None), fact.result)
 
@@ -188,7 +182,7 @@ class Expressions:
         subject = self.check(expr.args[0], scope)
         if expr.op == "maybe" and subject.type is NULL:
             return subject
-        found = _field_type(subject.type, expr.value)
+        found = field_type(subject.type, expr.value)
         return _typed(expr, (subject,), found.or_null() if expr.op == "maybe" else found)
 
     _maybe = _member
@@ -197,7 +191,7 @@ class Expressions:
         subject, key = self._all(expr.args, scope)
         if key.op == "constant" and key.type is TEXT:
             name = Name(key.value, key.span)
-            return Expr("member", expr.span, (subject,), name, _field_type(subject.type, name))
+            return Expr("member", expr.span, (subject,), name, field_type(subject.type, name))
         require(subject, "list", "map", "record")
         kinds = {"list": ("number",), "any": ("number", "text")}.get(subject.type.kind, ("text",))
         found = subject.type.item
@@ -228,71 +222,11 @@ class Expressions:
         if name in ("any", "all") and not passed[0].type.item.may_be("boolean"):
             raise Diagnostic(passed[0].span, f"{name} takes conditions, not {passed[0].type!r}", CONDITION_HINT)
         if name == "find_all" and passed[1].op == "constant":
-            _check_pattern(passed[1])
+            check_pattern(passed[1])
         if name == "index":
-            _require_comparable(expr, passed[0].type.item, passed[1].type, "compare")
-        return Expr("function", expr.span, passed, name, _result_type(function.result, passed))
+            require_comparable(expr, passed[0].type.item, passed[1].type, "compare")
+        return Expr("function", expr.span, passed, name, result_type(function.result, passed))
 
 
 def _typed(expr: Expr, args: tuple[Expr, ...], found: Type) -> Expr:
     return Expr(expr.op, expr.span, args, expr.value, found)
-
-
-def _require_comparable(expr: Expr, left: Type, right: Type, verb: str) -> None:
-    if not comparable(left, right):
-        message = f"cannot {verb} {left.or_null(False)!r} and {right.or_null(False)!r}"
-        raise Diagnostic(expr.span, message, mismatch_hint(left.kind, right.kind))
-
-
-def _field_type(subject: Type, key: Name) -> Type:
-    if subject.kind in ("any", "map"):
-        return subject.item.or_null()
-    if key.text not in subject.fields:
-        hint = suggestion(key.text, subject.fields)
-        if not hint and "meta" in subject.fields:
-            hint = f"a frontmatter key is under meta: .meta.{key.text}"
-        elif not hint and subject.fields:
-            hint = f"it has {', '.join(subject.fields)}"
-        raise Diagnostic(key.span, f"{subject.or_null(False)!r} has no field '{key.text}'", hint)
-    return subject.fields[key.text]
-
-
-def _pass(argument: Expr, wanted: Type) -> Expr:
-    if wanted.kind == "any":
-        return argument
-    checked = require(argument, wanted.kind, null=wanted.optional)
-    if not comparable(argument.type, wanted):
-        raise Diagnostic(argument.span, f"expected {wanted!r}, found {argument.type!r}")
-    if wanted.kind == "list" and wanted.item.kind in _SCALARS and not argument.type.item.surely(wanted.item.kind):
-        return Expr("need_each", argument.span, (checked,), wanted.item.kind, wanted)
-    return checked
-
-
-def check_count(call: Expr, name: str, given: int, least: int, most: int) -> None:
-    if not least <= given <= most:
-        wanted = counted(most, "argument") if least == most else f"{least} to {most} arguments"
-        raise Diagnostic(call.span, f"{name} takes {wanted}, not {given}")
-
-
-def _check_pattern(pattern: Expr) -> None:
-    try:
-        with warnings.catch_warnings(action="error"):
-            re.compile(pattern.value)
-    except (re.error, OverflowError, ValueError, Warning) as error:
-        hint = "for a glob such as src/**, use like" if "repeat" in str(error) else None
-        raise Diagnostic(pattern.span, f"this is not a regular expression: {error}", hint) from None
-
-
-def _result_type(result: str, arguments: tuple[Expr, ...]) -> Type:
-    first = arguments[0].type
-    if result == "either":
-        return either(arguments[1].type, arguments[2].type)
-    derived = {
-        "same": first,
-        "element": first.item,
-        "flat": list_of(first.item.item),
-        "listed": list_of(first.item if first.kind in ("list", "any", "null") else first.or_null(False)),
-        "list[text]": list_of(TEXT),
-    }
-    found = (derived | _SCALARS)[result.rstrip("?")]
-    return found.or_null() if result.endswith("?") else found

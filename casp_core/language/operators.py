@@ -50,6 +50,8 @@ def equal(left: Any, right: Any) -> bool:
         return left is right
     if (kind := kind_of(left)) != kind_of(right):
         raise _mismatch("compare", left, right)
+    if kind == "record" and type(left).__name__ != type(right).__name__:
+        raise RuleError(f"cannot compare {type(left).__name__} and {type(right).__name__}")
     if kind == "list":
         return len(left) == len(right) and all(map(equal, left, right))
     if kind == "map":
@@ -76,8 +78,10 @@ class Membership:
         index = self._indexes.get(id(within)) or self._index(within)
         if (value if type(value) is str else identity(value)) in index[1]:
             return True
-        if value is not None and (strangers := index[2] - {kind_of(value)}):
-            raise _mismatch("compare", value, next(item for item in within if kind_of(item) in strangers))
+        kinds = index[2]
+        if kinds and value is not None and (len(kinds) > 1 or kind_of(value) not in kinds):
+            stranger = next(item for item in within if kind_of(item) not in (kind_of(value), "null"))
+            raise _mismatch("compare", value, stranger)
         return False
 
     def _index(self, items: list[Any]) -> tuple[list[Any], set[Any], set[str]]:

@@ -10,6 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from casp_core.language import strings
 from casp_core.language.diagnostics import Diagnostic, Span
 from casp_core.language.syntax import (
+    VERDICT_FIELDS,
     Declaration,
     Expr,
     Helper,
@@ -24,11 +25,10 @@ from casp_core.language.syntax import (
     Verdict,
     When,
 )
-from casp_core.language.syntax_errors import explain
+from casp_core.language.syntax_errors import BORROWED_WORDS, explain
 from casp_core.text import suggestion
 
 GRAMMAR = os.path.join(casp_grammar.__path__[0], "casp.lark")
-VERDICT_FIELDS = ("id", "detail", "fix", "at", "expected", "actual")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 
@@ -76,7 +76,10 @@ def _name(token: Token) -> Name:
 def _word(token: Token | Name, *allowed: str) -> Name:
     name = _name(token) if isinstance(token, Token) else token
     if name.text not in allowed:
-        hint = suggestion(name.text, (*allowed, "fail", "warn", "pass", "when")) or f"expected {', '.join(allowed)}"
+        hint = BORROWED_WORDS.get(name.text) or suggestion(name.text, (*allowed, "fail", "warn", "pass", "when"))
+        if name.text in VERDICT_FIELDS:
+            hint = f'a field stands in braces after its verdict: fail "…" {{ {name.text} "…" }}'
+        hint = hint or f"expected {', '.join(allowed)}"
         raise Diagnostic(name.span, f"'{name.text}' does not belong here", hint)
     return name
 

@@ -7,6 +7,8 @@ import attrs
 from casp_core.language.diagnostics import Span
 from casp_core.language.types import ANY, Type
 
+VERDICT_FIELDS = ("id", "detail", "fix", "at", "expected", "actual")
+
 # Generated methods are most of what a class costs to define, and a first run pays for each, so nodes get the fewest.
 
 

@@ -5,6 +5,7 @@ import re
 from lark import Token, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from casp_core.language.diagnostics import KEYWORDS, Diagnostic
+from casp_core.language.syntax import VERDICT_FIELDS
 from casp_core.text import shorten, suggestion
 
 _BORROWED = {
@@ -17,6 +18,16 @@ _BORROWED = {
     "?": "write choose(condition, a, b), or a ?? b for a default",
     "“": 'use straight quotes: "…"',
     "‘": "use straight quotes: '…'",
+}
+BORROWED_WORDS = {
+    "is": "write == or !=, as in x != null",
+    "contains": "write part in whole",
+    "else": "a verdict with no condition catches the rest; after a loop, write 'otherwise'",
+}
+_MISPLACED = {
+    "if": "'if' follows a verdict's label; write when CONDITION, or choose(condition, a, b) for a value",
+    "otherwise": "'otherwise' follows a loop; elsewhere, a verdict with no condition catches the rest",
+    ",": 'fields take no colon and no comma: { detail "…" fix "…" }',
 }
 _PUNCTUATION = {"RBRACE": "}", "LBRACE": "{", "RPAR": ")", "RSQB": "]", "COLON": ":", "EQUAL": "=", "IN": "in"}
 _MISSING_QUOTE = "a closing quote is missing on this line"
@@ -45,6 +56,8 @@ def _bad_character(text: str, position: int, offset: int) -> Diagnostic:
     found = re.compile(r"&&|\|\||\w+|.").match(text, position)
     word = found[0] if found else text[position]
     span = (offset + position, offset + position + len(word))
+    if position > 1 and text.startswith('"""', position - 2):
+        return Diagnostic((span[0] - 2, span[1]), "this string is never closed", 'a closing """ is missing')
     if word in "\"'":
         return Diagnostic(span, "this string is never closed", _MISSING_QUOTE)
     hint = _BORROWED.get(word) or _quoting_hint(_line_at(text, position))
@@ -52,12 +65,15 @@ def _bad_character(text: str, position: int, offset: int) -> Diagnostic:
 
 
 def _quoting_hint(line: str) -> str | None:
-    if re.search(r'"[^"{}]*\{[^"{}]*"[^"]*"[^"{}]*\}', line):
+    line = line.replace('"""', "")
+    strings = (found for found in re.findall(_STRINGS_AND_COMMENTS, line) if found[0] == '"')
+    if any(string.replace("{{", "").count("{") > string.count("}") for string in strings):
         return "inside {…}, quote text with '…'"
-    return _MISSING_QUOTE if '"' in re.sub(_STRINGS_AND_COMMENTS, "", line.replace('"""', "")) else None
+    return _MISSING_QUOTE if '"' in re.sub(_STRINGS_AND_COMMENTS, "", line) else None
 
 
 def _hint(token: Token, expected: set[str], line: str, before: str) -> str | None:
+    *_, previous = re.findall(r"\w+|\S", before[-100:]) or [""]
     if token == "=" and before.endswith("="):
         return "write == to compare"
     if token == "=" and "EQUAL" not in expected:
@@ -70,15 +86,23 @@ def _hint(token: Token, expected: set[str], line: str, before: str) -> str | Non
         return "comparisons do not chain; join them with 'and'"
     if token == "/" and before.endswith("/"):
         return "a comment starts with #"
+    if previous in BORROWED_WORDS:
+        return BORROWED_WORDS[previous]
+    if previous == "not" and token in ("like", "matches"):
+        return f"write not x {token} …"
+    if previous in ("fail", "warn", "pass") and "TEXT" in expected:
+        return f'a verdict needs a label: {previous} "what was found"'
     if token in KEYWORDS and "NAME" in expected and len(expected) < 3:
         return f"'{token}' is a reserved word; choose another name"
     if token in KEYWORDS[:3] and "RBRACE" in expected:
         return f"a }} is missing above: '{token}' belongs at the top of a file"
-    previous = re.search(r"\w*$", before[-100:])
-    words = [word for word in KEYWORDS if word.upper() in expected]
+    if token in _MISPLACED and "RBRACE" in expected and "NUMBER" not in expected:
+        return _MISPLACED[token]
+    if token == ":" and previous in VERDICT_FIELDS:
+        return _MISPLACED[","]
     if token.type == "NAME":
-        return suggestion(token, words)
-    return suggestion(previous[0], KEYWORDS) if previous and previous[0] not in ("", *KEYWORDS) else None
+        return suggestion(token, [word for word in KEYWORDS if word.upper() in expected])
+    return suggestion(previous, KEYWORDS) if previous.isalpha() and previous not in KEYWORDS else None
 
 
 def _wanted(expected: set[str]) -> str | None:

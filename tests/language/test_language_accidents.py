@@ -62,6 +62,7 @@ def test_a_mismatch_of_kinds_names_the_conversion(use, hint):
     [
         ("DATA.yes == 1", "cannot compare boolean"),
         ("DATA.yes + 1", "cannot apply +"),
+        ("[frontmatter.prompts[0].sections[0], 1][0] == frontmatter.prompts[0]", "cannot compare Section and Document"),
         ("1 / 0", "division by zero"),
         ("[1][1]", "no element 1"),
         ("[1][0.5]", "no element 0.5"),
