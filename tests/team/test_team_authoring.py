@@ -73,6 +73,12 @@ def test_coverage_lists_the_verdicts_that_no_test_fired(repo):
     assert "1 passed" in repo.casp("rules", "test", "casp/rules/more_test.casp").out
 
 
+def test_a_new_rule_is_clean_and_fully_tested(repo):
+    repo.casp("rules", "new", "TEAM-NEW-001")
+    assert "1 file compiled, 0 errors, 0 warnings" in repo.casp("rules", "lint").out
+    assert " 0 failed" in repo.casp("rules", "test", "--coverage").out
+
+
 def test_rules_are_tested_outside_any_project(blank):
     blank.write("pack/a.casp", failing_if("true", "CASP-PACK-001"))
     blank.write("pack/a_test.casp", 'test "t" { expect CASP-PACK-001 fail }')

@@ -1,5 +1,7 @@
 """docs/examples: by their own tests, and against real history."""
 
+import re
+
 import pytest
 from support import CHECKOUT, Repo
 
@@ -31,6 +33,16 @@ def test_each_example_is_listed_clean_and_covered_by_its_own_tests(path, tmp_pat
     assert f"({path.name})" in (EXAMPLES / "README.md").read_text("utf-8")
     assert "0 errors, 0 warnings" in anywhere.casp("rules", "lint", path).out
     assert " 0 failed" in anywhere.casp("rules", "test", path, "--coverage").out
+
+
+def test_a_fresh_draft_holds_placeholders_until_it_is_written(repo, adopt):
+    repo.casp("upgrade")
+    repo.casp("new", "prompt", "--slug", "tax")
+    repo.set_state(next_prompt=(path := "docs/plan/sessions/TAX.md"))
+    verdicts = adopt("placeholders")
+    assert verdicts() == ["the next prompt still holds placeholders"]
+    repo.write(path, re.sub(r"(?m)^(- )?<.*>$", "Written.", repo.read(path)))
+    assert verdicts() == []
 
 
 def test_code_needs_a_test_anywhere_on_the_branch(repo, adopt):

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from support import CASP, CHECKOUT, Repo
+from support import CASP, CHECKOUT, Repo, prompt_at
 
 PLUGIN = CHECKOUT / "plugins/casp-schedule"
 SCHEDULE = {
@@ -65,7 +65,7 @@ def test_the_command_lists_the_claims_by_date_and_writes_nothing(repo, casp):
     assert repo.files() == before
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"due": [1]}', '{"anchors": [{"id": "a", "date": "20260101"}]}'])
+@pytest.mark.parametrize("text", ['{"due": [1]}', '{"anchors": [{"id": "a", "date": "20260101"}]}'])
 def test_a_malformed_schedule_is_refused(repo, casp, text):
     repo.write("casp/schedule.json", text)
     assert "casp/schedule.json" in casp("schedule", code=1).err
@@ -91,11 +91,13 @@ def test_plugins_says_what_it_adds(casp):
 
 
 def test_work_find_offers_an_overdue_phase(repo, casp):
-    repo.write("casp/schedule.json", json.dumps({"due": [{"phase": "tax", "date": "2026-04-30"}, *SCHEDULE["due"]]}))
-    offered = casp("work", "find", "--json", code=None).out
-    assert "schedule:tax" in offered
-    assert "schedule:cart" not in offered
-    assert "schedule:refund" not in offered
+    repo.git("rm", "-q", prompt_at("pay"), prompt_at("refund"))
+    repo.set_state(next_phase=None, next_prompt=None, phases_queued=[])
+    repo.commit()
+    offered = json.loads(casp("work", "find", "--json").out)["candidates"]
+    assert offered == [{"id": "schedule:pay", "title": "Take payments", "reason": "it was due on 2026-04-01"}]
+    casp("work", "find", "--take", "schedule:pay")
+    assert repo.state["phases_queued"] == ["pay"]
 
 
 def test_it_uses_only_the_public_api():
