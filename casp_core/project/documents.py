@@ -10,7 +10,7 @@ from casp_core.project.errors import Malformed, OverLimit, Unreadable
 from casp_core.project.frontmatter import find_block, read_frontmatter
 from casp_core.project.limits import conflict_line
 from casp_core.project.paths import inside, join
-from casp_core.project.sections import Section, outline
+from casp_core.project.sections import Heading, Section, outline
 from casp_core.project.tree import FOLDER, MISSING, OUTSIDE, Tree
 
 OPEN = ("queued", "in-progress")
@@ -22,7 +22,18 @@ _SOUND = (None, None, None)
 class Document:
     """A Markdown file."""
 
-    __slots__ = ("_faults", "_library", "_sections", "_stamp", "has_frontmatter", "meta", "path", "slug", "status", "stem")  # fmt: skip
+    __slots__ = (
+        "_faults",
+        "_library",
+        "_sections",
+        "_stamp",
+        "has_frontmatter",
+        "meta",
+        "path",
+        "slug",
+        "status",
+        "stem",
+    )
 
     path: str
     """Its path in the project."""
@@ -83,7 +94,7 @@ class Document:
     def sections(self) -> list[Section]:
         """Its headings, each with the text below it."""
         if self._sections is None:
-            self._sections = [Section(self.path, self._lines, *row) for row in self._library.outline(self)]
+            self._sections = [Section(self.path, self._lines, row) for row in self._library.outline(self)]
         return self._sections
 
     def _split(self) -> tuple[int, str]:
@@ -119,6 +130,7 @@ class Library:
         """The document at a path, or None if the project has nothing there."""
         if (clean := inside(path)) is None:
             return None
+        clean = clean or "."
         if known := self._folders.get(clean.rpartition("/")[0], {}).get(clean) or self._loose.get(clean):
             return known
         if self.tree.kind(clean) in (MISSING, OUTSIDE):
@@ -186,7 +198,7 @@ class Library:
                 read_yaml(text[span[0] : span[1]], document.path, 2, self._lines[document])
         return self._lines[document]
 
-    def outline(self, document: Document) -> list[tuple[str, int, int, int, int, bool]]:
+    def outline(self, document: Document) -> list[Heading]:
         shelf = f"outlines:{self._shelf}"
         known = self._cache.table(shelf).get(document.path)
         if known and known[0] == document._stamp:

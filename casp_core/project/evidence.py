@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from casp_core.project.errors import Unreadable
+from casp_core.project.errors import GitIsOff, Unreadable
 from casp_core.project.git import search
 from casp_core.project.git.repository import is_hex
 from casp_core.project.items import Item
@@ -60,11 +60,19 @@ class _Resolver:
                 causes[text] = f"evidence is {FORMS}"
             elif kind != "url":
                 paths[text] = self._path_and_names(kind, value)
-        return causes | self._commits(commits) | self._paths(paths)
+        try:
+            causes |= self._paths(paths)
+            causes |= self._commits(commits)
+        except GitIsOff:
+            # What is already known to be wrong needs no history.
+            if not causes:
+                raise
+        return causes
 
     def _path_and_names(self, kind: str, value: str) -> tuple[str, list[str]]:
         if kind == "session":
-            return "" if "/" in value else join(self._project.state.logs_dir, f"{value.removesuffix('.md')}.md"), []
+            log = join(self._project.state.logs_dir, f"{value.removesuffix('.md')}.md")
+            return "" if "/" in value or "\\" in value else log, []
         path, *names = value.split("::") if kind == "test" else [value]
         return inside(path) or "", [re.sub(r"\[.*\]$", "", name.strip()) for name in names]
 

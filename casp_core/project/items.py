@@ -9,7 +9,7 @@ from casp_core.text import parse_date
 
 KINDS = ("discovery", "implementation", "integration", "validation", "closeout")
 NEEDS = ("must", "should")
-_NO = (None, "false", "False", "FALSE", "no", "No")
+_NO = ("", "0", "false", "n", "no", "none", "off")
 
 
 class Fault(NamedTuple):
@@ -40,7 +40,20 @@ class Deferral(NamedTuple):
 class Item:
     """One provable action in a phase."""
 
-    __slots__ = ("_done", "_position", "after", "deferred", "id", "is_done", "is_removed", "kind", "need", "phase", "prompt", "title")  # fmt: skip
+    __slots__ = (
+        "_done",
+        "_position",
+        "after",
+        "deferred",
+        "id",
+        "is_done",
+        "is_removed",
+        "kind",
+        "need",
+        "phase",
+        "prompt",
+        "title",
+    )
 
     id: str
     """Its name within the phase."""
@@ -75,8 +88,8 @@ class Item:
         self.id, self.title, self.after = id_, title, texts(after) if after else []
         self.kind = _one_of(get("kind"), "kind", KINDS) if "kind" in entry else "implementation"
         self.need = _one_of(get("need"), "need", NEEDS) if "need" in entry else "must"
-        self.is_done, self._done = done not in _NO, done if type(done) is dict else {}
-        self.is_removed = get("removed") not in _NO
+        self.is_done, self._done = _is_set(done), done if type(done) is dict else {}
+        self.is_removed = _is_set(get("removed"))
         self.deferred = read_deferral(entry["deferred"]) if "deferred" in entry else None
 
     def __repr__(self) -> str:
@@ -122,6 +135,11 @@ class Item:
         return self.prompt.line_of(*self.place())
 
 
+def _is_set(value: Any) -> bool:
+    """Scalars are text, so each way of saying no has to be told from a mark."""
+    return value.strip().lower() not in _NO if type(value) is str else value is not None
+
+
 def _one_of(value: Any, key: str, allowed: tuple[str, ...]) -> str:
     if (word := str(value).strip().lower()) not in allowed:
         raise ValueError(f"an item's {key} is one of {', '.join(allowed)}, not '{value or ''}'")
@@ -129,7 +147,7 @@ def _one_of(value: Any, key: str, allowed: tuple[str, ...]) -> str:
 
 
 def read_deferral(value: Any) -> Deferral | None:
-    if value in _NO:
+    if not _is_set(value):
         return None
     given = value if isinstance(value, dict) else {}
     at, until = (parse_date(str(given.get(key))) for key in ("at", "until"))

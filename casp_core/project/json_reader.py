@@ -2,12 +2,13 @@
 
 import json
 import re
+import sys
 from typing import Any
 
 from casp_core.project.errors import Malformed, OverLimit
 from casp_core.project.limits import NESTING_LIMIT, conflict_line
 
-_TOKEN = r'("(?:[^"\\\n]|\\.)*+")(\s*:)?|[][{}]|NaN|-?Infinity'
+_TOKEN = r'("(?:[^"\\\n]|\\.)*+")(\s*:)?|[][{}]|(NaN|-?Infinity)|-?(\d++)([-+.eE\d]*)'
 
 
 def read_json(text: str, path: str) -> Any:
@@ -57,6 +58,8 @@ def _locate(text: str, path: str) -> Malformed:
             if (key := json.loads(token[1])) in open_keys[-1]:
                 return Malformed(path, line(token), f"the key '{key}' is given twice")
             open_keys[-1].add(key)
-        elif not token[1]:
+        elif token[3]:
             return Malformed(path, line(token), f"it is not JSON: {token[0]} is not a number")
-    return Malformed(path, None, "it holds a number too long to read")
+        elif token[4] and not token[5] and len(token[4]) > sys.get_int_max_str_digits() > 0:
+            return Malformed(path, line(token), "it holds a number too long to read")
+    return Malformed(path, None, "it is not JSON")

@@ -5,19 +5,24 @@ import re
 FRONTMATTER_LIMIT = 1 << 20
 NESTING_LIMIT = 64
 ALIAS_LIMIT = 1000
+EXPANSION_LIMIT = 8 << 20
 NULL_WORDS = frozenset(("", "~", "null", "Null", "NULL"))
+_FENCE_OR_MARKER = r"(?m)^(?: *+(`{3,}|~{3,})(.*)|<{7}(?= |\r?$))"
 
 
 def conflict_line(text: str) -> int | None:
-    """The line of the first merge conflict that is not an example inside a code fence."""
+    """The line of the first merge conflict that is not an example inside a closed code fence."""
     if "<<<<<<<" not in text:
         return None
-    fenced, opened = False, None
-    for number, line in enumerate(text.split("\n"), 1):
-        if opened and re.match(r">{7}( |$)", line):
-            return opened
-        if line.lstrip(" ").startswith(("```", "~~~")):
-            fenced = not fenced
-        elif not (fenced or opened) and re.match(r"<{7}( |$)", line):
-            opened = number
-    return opened
+    fence, first = "", None
+    for found in re.finditer(_FENCE_OR_MARKER, text):
+        mark, rest = found.groups()
+        if not mark:
+            first = first or found
+            if not fence:
+                break
+        elif not fence:
+            fence = "" if mark[0] == "`" and "`" in rest else mark
+        elif mark.startswith(fence) and not rest.strip():
+            fence, first = "", None
+    return text.count("\n", 0, first.start()) + 1 if first else None

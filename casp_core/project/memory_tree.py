@@ -36,6 +36,9 @@ class MemoryTree(Tree):
             return self._below.raw_bytes(path, most)
         return self._files[path] or b""
 
+    def raw_sha256(self, path: str) -> str:
+        return self._below.raw_sha256(path) if self._below and path not in self._files else super().raw_sha256(path)
+
     def raw_target(self, path: str) -> str:
         assert self._below, "links come only from the tree below"
         return self._below.raw_target(path)

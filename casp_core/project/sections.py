@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+Heading = tuple[str, int, int, int, int, bool]
+"""A heading's title, level and line, the span of lines below it, and whether those are blank."""
+
 
 class Section:
     """A heading and what stands below it, down to the next heading of the same or a higher level."""
@@ -24,9 +27,8 @@ class Section:
     is_empty: bool
     """Whether nothing stands below the heading. Unlike `text`, this does not open the file."""
 
-    def __init__(
-        self, path: str, read: Callable[[int, int], str], title: str, level: int, line: int, start: int, end: int, is_empty: bool
-    ) -> None:  # fmt: skip
+    def __init__(self, path: str, read: Callable[[int, int], str], heading: Heading) -> None:
+        title, level, line, start, end, is_empty = heading
         self.path, self.title, self.level, self.line, self.is_empty = path, title, level, line, is_empty
         self._read, self._span = read, (start, end)
         self._text: str | None = "" if is_empty else None
@@ -49,11 +51,10 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
-def outline(offset: int, body: str) -> list[tuple[str, int, int, int, int, bool]]:
-    """Each heading's title, level and line, the span of lines below it, and whether those are blank."""
+def outline(offset: int, body: str) -> list[Heading]:
     tokens, lines = _parser().parse(body), body.split("\n")
     headings = [
-        (tokens[n + 1].content.strip(), int(token.tag[1]), *token.map)
+        (tokens[n + 1].content.strip(), int(token.tag[1]), token.map[0], token.map[1])
         for n, token in enumerate(tokens)
         if token.type == "heading_open" and token.level == 0 and token.map
     ]

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from casp_core.project.errors import Unavailable
+from casp_core.project.errors import Unavailable, Unreadable
 from casp_core.project.paths import STATE_FILE, inside
-from casp_core.project.tree import FILE, OUTSIDE, Tree
+from casp_core.project.tree import FILE, MISSING, OUTSIDE, Tree
 
 TEXT, LIST, PATH = "text", "a list of text", "a folder in the project"
 _REQUIRED = {
@@ -27,6 +27,7 @@ _OPTIONAL = {
     "casp_version": TEXT,
     "last_change": TEXT,
 }
+_DEFAULT_FOLDERS = {"sessions_dir": "docs/plan/sessions", "logs_dir": "session-logs"}
 
 
 class StateKey(NamedTuple):
@@ -59,17 +60,30 @@ class State:
                 required=name not in _OPTIONAL,
                 missing=name not in self.raw if name in _NULLABLE else self.raw.get(name) is None,
                 expected=expected,
-                well_typed=self._fits(self.raw.get(name), expected),
+                well_typed=self._fits(self._given(name), expected),
             )
             for name, expected in (_REQUIRED | _NULLABLE | _OPTIONAL).items()
         }
+
+    def _given(self, name: str) -> Any:
+        """The key's value. A default folder stands in for a blank one, since a link could lead it outside too."""
+        value = self.raw.get(name)
+        blank = value is None or (isinstance(value, str) and not value.strip())
+        return _DEFAULT_FOLDERS.get(name, value) if blank else value
 
     def _fits(self, value: Any, expected: str) -> bool:
         if value is None:
             return True
         if expected == LIST:
             return isinstance(value, list) and set(map(type, value)) <= {str}
-        return isinstance(value, str) and (expected == TEXT or self._tree.kind(value) != OUTSIDE)
+        return isinstance(value, str) and (expected == TEXT or self._locate(value)[1] != OUTSIDE)
+
+    def _locate(self, path: str) -> tuple[str, str]:
+        """A path that cannot be followed is its own finding, and must not make the other claims unavailable."""
+        try:
+            return self._tree.locate(path)
+        except Unreadable:
+            return path, MISSING
 
     def _value(self, name: str) -> Any:
         key = self.keys[name]
@@ -77,10 +91,10 @@ class State:
             raise Unavailable(f"{STATE_FILE} has no {name}; add it")
         if not key.well_typed:
             raise Unavailable(f"{STATE_FILE}: {name} must be {key.expected}")
-        return self.raw.get(name)
+        return self._given(name)
 
     def text(self, name: str) -> str:
-        """The value without stray spaces; empty when it is null or absent."""
+        """The value without stray spaces; empty when it is null or absent and has no default."""
         return str(self._value(name) or "").strip()
 
     def names(self, name: str) -> list[str]:
@@ -100,23 +114,23 @@ class State:
 
     @cached_property
     def sessions_dir(self) -> str:
-        return inside(self.text("sessions_dir") or "docs/plan/sessions") or ""
+        return inside(self.text("sessions_dir")) or ""
 
     @cached_property
     def logs_dir(self) -> str:
-        return inside(self.text("logs_dir") or "session-logs") or ""
+        return inside(self.text("logs_dir")) or ""
 
     @cached_property
     def surface(self) -> list[str]:
         """The folders that hold the plan rather than the work, with any links followed. "" is the root."""
         spelled = ["casp", self.sessions_dir, self.logs_dir]
-        return sorted({self._tree.locate(folder)[0] for folder in spelled})
+        return sorted({self._locate(folder)[0] for folder in spelled})
 
     @cached_property
     def watched(self) -> list[str]:
         """The surface, and the head if that lies beyond it: all that a clone needs for the gate."""
         head = self.next_prompt if self.keys["next_prompt"].well_typed and "next_prompt" in self.raw else None
-        beyond = head and self._tree.kind(head) == FILE and not self.owns(head)
+        beyond = head and self._locate(head) == (head, FILE) and not self.owns(head)
         return [*self.surface, head] if head and beyond else self.surface
 
     def owns(self, path: str) -> bool:

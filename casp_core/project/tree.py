@@ -47,6 +47,11 @@ class Tree(ABC):
     def raw_target(self, path: str) -> str:
         """What a link points at."""
 
+    def raw_sha256(self, path: str) -> str:
+        from hashlib import sha256
+
+        return sha256(self.raw_bytes(path, -1)).hexdigest()
+
     def raw_stamps(self, folder: str) -> dict[str, Hashable]:
         """For Markdown files, a value that changes whenever the content does. A file may be left out."""
         return {}
@@ -76,8 +81,12 @@ class Tree(ABC):
                 return path, OUTSIDE
             real, kind, rest = "", FOLDER, clean.split("/") if clean else []
             while rest and kind == FOLDER:
-                real = join(real, rest.pop(0))
-                kind = self.raw_kind(real)
+                folder, real = real, join(real, rest.pop(0))
+                try:
+                    kind = self.raw_kind(real)
+                except PermissionError as error:
+                    # The folder is the one defect, however many paths lie below it.
+                    raise self.refuse(folder, error) from None
             if kind != LINK:
                 return (clean, MISSING) if rest else (real, kind)
             path = posixpath.join(posixpath.dirname(real), self.raw_target(real), *rest)
@@ -86,17 +95,20 @@ class Tree(ABC):
     def kind(self, path: str) -> str:
         return self.locate(path)[1]
 
+    def is_a(self, kind: str, path: str) -> bool:
+        """Whether a path is a file, or a folder. Of a loop of links, neither can be said."""
+        if (found := self.kind(path)) == LOOP:
+            raise self.refuse(path, _NOT_A_FILE[LOOP])
+        return found == kind
+
     def entries(self, folder: str) -> dict[str, str]:
         """The kind of each name in a folder; nothing if it is not one."""
-        real, kind = self.locate(folder)
-        if kind == LOOP:
-            raise self.refuse(folder, _NOT_A_FILE[LOOP])
         try:
-            return self.listing(real) if kind == FOLDER else {}
+            return self.listing(self.locate(folder)[0]) if self.is_a(FOLDER, folder) else {}
         except OSError as error:
             raise self.refuse(folder, error) from None
 
-    def read_bytes(self, path: str, limit: int | None = DOCUMENT_LIMIT) -> bytes:
+    def _file(self, path: str) -> str:
         real, kind = self.locate(path)
         if kind == MISSING:
             raise FileNotFoundError(2, "no such file in the project", path)
@@ -104,6 +116,18 @@ class Tree(ABC):
             raise CaspError(f"{path} lies outside the project")
         if kind != FILE:
             raise self.refuse(path, _NOT_A_FILE[kind])
+        return real
+
+    def sha256(self, path: str) -> str:
+        """The hex digest of a file of any size."""
+        real = self._file(path)
+        try:
+            return self.raw_sha256(real)
+        except OSError as error:
+            raise self.refuse(path, error) from None
+
+    def read_bytes(self, path: str, limit: int | None = DOCUMENT_LIMIT) -> bytes:
+        real = self._file(path)
         try:
             data = self.raw_bytes(real, -1 if limit is None else limit + 1)
         except OSError as error:
@@ -150,6 +174,6 @@ class Tree(ABC):
     def refuse(self, path: str, cause: str | OSError) -> Unreadable:
         """Note that a path cannot be read, so that the gate fails even if the caller carries on."""
         reason = cause if isinstance(cause, str) else (cause.strerror or str(cause)).lower()
-        path = inside(path) or path
+        path = inside(path) or path or "."
         self.unreadable.setdefault(path, reason)
         return Unreadable(path, reason)

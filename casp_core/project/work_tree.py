@@ -42,6 +42,12 @@ class WorkTree(Tree):
         with open(self._prefix + path, "rb", buffering=0) as file:
             return file.read(most) if 0 <= most <= os.fstat(file.fileno()).st_size else file.readall()
 
+    def raw_sha256(self, path: str) -> str:
+        from hashlib import file_digest
+
+        with open(self._prefix + path, "rb") as file:
+            return file_digest(file, "sha256").hexdigest()
+
     def raw_target(self, path: str) -> str:
         target = os.readlink(self._prefix + path)
         if target.startswith(self._prefix):

@@ -1,12 +1,12 @@
 """YAML in which every scalar stays text as typed, repeated keys are errors, and size is bounded."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from casp_core.project.errors import Malformed, OverLimit
-from casp_core.project.limits import ALIAS_LIMIT, NESTING_LIMIT, NULL_WORDS
+from casp_core.project.limits import ALIAS_LIMIT, EXPANSION_LIMIT, NESTING_LIMIT, NULL_WORDS
 
 Lines = dict[tuple[str | int, ...], int]
 
@@ -22,6 +22,10 @@ def read_yaml(text: str, path: str, first_line: int = 1, lines: Lines | None = N
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode()[: error.position].count(b"\n")
         raise Malformed(path, line, "control characters are not allowed in YAML") from None
+    except UnicodeError:
+        raise Malformed(
+            path, first_line, "a %-escape in a tag is not UTF-8; quote a value that starts with '!'"
+        ) from None
 
 
 def _explain(error: yaml.MarkedYAMLError) -> str:
@@ -29,12 +33,21 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
     return f"{cause}; quote a value that holds ': '" if "mapping values" in cause else cause
 
 
+class _Anchor(NamedTuple):
+    """A value that aliases can repeat, and what each repeat costs against the limits."""
+
+    value: Any
+    expansions: int
+    height: int
+    size: int
+
+
 class _Reader:
     def __init__(self, text: str, path: str, first_line: int, lines: Lines | None) -> None:
         self._events: Iterator[Any] = iter(yaml.CBaseLoader(text).get_event, None)
         self._path, self._first_line, self._lines = path, first_line, lines
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._expansions = self._deepest = 0
+        self._anchors: dict[str, _Anchor] = {}
+        self._expansions = self._deepest = self._size = 0
 
     def document(self) -> Any:
         value, seen = None, False
@@ -52,15 +65,18 @@ class _Reader:
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._expand(event, len(place))
-        expansions, deepest = self._expansions, self._deepest
+        expansions, deepest, size = self._expansions, self._deepest, self._size
+        self._size += 1
         self._deepest = len(place)
         if kind is yaml.ScalarEvent:
             value = None if not event.style and event.value in NULL_WORDS else event.value
+            self._size += len(event.value)
         else:
             self._reach(len(place) + 1, event)
             value = self._mapping(place) if kind is yaml.MappingStartEvent else self._sequence(place)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._expansions - expansions, self._deepest - len(place))
+            costs = self._expansions - expansions, self._deepest - len(place), self._size - size
+            self._anchors[event.anchor] = _Anchor(value, *costs)
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -72,10 +88,13 @@ class _Reader:
     def _expand(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise Malformed(self._path, self._line(event), f"*{event.anchor} names no anchor; quote the value")
-        value, inner, height = self._anchors[event.anchor]
+        value, inner, height, size = self._anchors[event.anchor]
+        self._size += size
         self._expansions += 1 + inner
         if self._expansions > ALIAS_LIMIT:
             raise OverLimit(self._path, self._line(event), f"it is over the limit of {ALIAS_LIMIT:,} alias expansions")
+        if self._size > EXPANSION_LIMIT:
+            raise OverLimit(self._path, self._line(event), "with its aliases expanded, it is over the limit of 8 MiB")
         self._reach(depth + height, event)
         return value
 
@@ -89,18 +108,20 @@ class _Reader:
 
     def _mapping(self, place: tuple[str | int, ...]) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
+        inherited: dict[str, Any] | None = None
         while type(event := next(self._events)) is not yaml.MappingEndEvent:
             if type(event) is not yaml.ScalarEvent:
                 raise Malformed(self._path, self._line(event), "a key must be plain text")
-            if (key := event.value) in found:
+            if (key := event.value) in found or (key == "<<" and inherited is not None):
                 raise Malformed(self._path, self._line(event), f"the key '{key}' is given twice")
+            self._size += len(key)
             if self._lines is not None:
                 self._lines[*place, key] = self._line(event)
             value = self._node(next(self._events), (*place, key))
             if key != "<<" or event.style:
                 found[key] = value
                 continue
+            inherited = {}
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
                     raise Malformed(self._path, self._line(event), "only a map can be merged with '<<'")

@@ -42,9 +42,14 @@ class Logs(casp.Provider):
     @casp.fact
     def declared_phases(self) -> list[str]:
         """Each phase that a log declares, spelled as the state spells it."""
-        names = [name for log in self.project.logs.values() for name in declared_phases(log)]
-        shipped = set(self.project.state.names("phases_shipped"))
-        return list(dict.fromkeys([name if name in shipped else self._id(name) for name in names]))
+        shipped, names = set(self.project.state.names("phases_shipped")), []
+        for log in self.project.logs.values():
+            # Nearly every log declares one shipped phase, spelled just so.
+            if type(phase := log.meta.get("phase")) is str and phase in shipped:
+                names.append(phase)
+            else:
+                names += [name if name in shipped else self._id(name) for name in declared_phases(log)]
+        return list(dict.fromkeys(names))
 
     def _id(self, name: str) -> str:
         queue = self.project.queue

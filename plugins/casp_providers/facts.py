@@ -1,13 +1,14 @@
+import json
+import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import casp_core as casp
-from casp_core.language.values import as_text
 from casp_core.project.items import Fault
 from casp_core.project.paths import FACTS_FILE
-from casp_core.project.tree import MISSING
+from casp_core.project.tree import FILE, MISSING
 
-_TEXTS = ("source", "source_hash", "method", "verified_at")
+_MARKER = r"<!--\s*+casp:fact\s([^<>]*)-->"
 
 
 class Recorded(NamedTuple):
@@ -49,7 +50,7 @@ class RecordedFacts(casp.Provider):
         if not (isinstance(raw, dict) and isinstance(raw.get("facts"), list)):
             return [], [], [Fault('it must be an object with a list "facts"', FACTS_FILE, 1)]
         entries: dict[str, Recorded] = {}
-        faults, traps = [], raw.get("traps") or []
+        faults, traps = [], raw.get("traps")
         if not _is_texts(traps):
             faults.append(self._fault("traps must be a list of text", "traps"))
             traps = []
@@ -58,7 +59,7 @@ class RecordedFacts(casp.Provider):
                 faults.append(self._fault(f"fact {n + 1}: {cause}", "facts", n))
             else:
                 entries[entry["id"]] = _recorded(entry)
-        return list(entries.values()), [trap for trap in traps if trap.strip()], faults
+        return list(entries.values()), [trap.strip() for trap in traps or () if trap.strip()], faults
 
     def _fault(self, cause: str, *place: str | int) -> Fault:
         from casp_core.project.json_editor import line_of
@@ -80,20 +81,40 @@ class RecordedFacts(casp.Provider):
         """What is malformed, in the file or in an entry."""
         return self._read[2]
 
+    @casp.fact
+    def marked_in(self, path: str) -> list[str]:
+        """The id in each `<!-- casp:fact ID -->` of a file. Nothing if there is no such file."""
+        text = self.project.read_text(path) if self.project.tree.is_a(FILE, path) else ""
+        return [name.strip() for name in re.findall(_MARKER, text)]
+
 
 def _is_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    """Whether it is a list of text, or is left out."""
+    return value is None or (isinstance(value, list) and all(isinstance(item, str) for item in value))
 
 
 def _defect(entry: Any) -> str | None:
     if not (isinstance(entry, dict) and isinstance(entry.get("id"), str) and entry["id"].strip()):
         return "it must be an object with an id"
-    if not _is_texts(entry.get("used_in") or []):
+    if not _is_texts(entry.get("used_in")):
         return "used_in must be a list of paths"
-    return next((f"{key} must be text" for key in _TEXTS[:3] if not isinstance(entry.get(key), str | None)), None)
+    odd = (key for key in ("source", "source_hash", "method") if not isinstance(entry.get(key), str | None))
+    return next((f"{key} must be text" for key in odd), None)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _recorded(entry: dict[str, Any]) -> Recorded:
-    value, source, digest, method, verified = (as_text(entry[key]).strip() if entry.get(key) is not None else "" for key in ("value", *_TEXTS))  # fmt: skip
-    ttl = entry["ttl_days"] if type(entry.get("ttl_days")) in (int, float) and abs(entry["ttl_days"]) < 1e9 else None
-    return Recorded(entry["id"], value, source, digest, method, verified, ttl, entry.get("used_in") or [])
+    ttl = entry.get("ttl_days", "")
+    return Recorded(
+        id=entry["id"],
+        value=_text(entry.get("value")),
+        source=_text(entry.get("source")),
+        source_hash=_text(entry.get("source_hash")),
+        method=_text(entry.get("method")),
+        verified_at=_text(entry.get("verified_at")),
+        ttl_days=ttl if type(ttl) in (int, float) and abs(ttl) < 1e9 else None,
+        used_in=entry.get("used_in") or [],
+    )

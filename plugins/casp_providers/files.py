@@ -28,12 +28,12 @@ class Files(casp.Provider):
     @casp.fact
     def is_file(self, path: str) -> bool:
         """Whether it has a file there."""
-        return self.project.tree.kind(path) == FILE
+        return self.project.tree.is_a(FILE, path)
 
     @casp.fact
     def is_folder(self, path: str) -> bool:
         """Whether it has a folder there."""
-        return self.project.tree.kind(path) == FOLDER
+        return self.project.tree.is_a(FOLDER, path)
 
     @casp.fact
     def is_outside(self, path: str) -> bool:
@@ -63,9 +63,7 @@ class Files(casp.Provider):
     @casp.fact
     def sha256(self, path: str) -> str | None:
         """The hex digest of a file's bytes, or null."""
-        from hashlib import sha256
-
-        return _or_null(lambda path: sha256(self.project.tree.read_bytes(path, limit=None)).hexdigest(), path)
+        return _or_null(self.project.tree.sha256, path)
 
 
 class Clock(casp.Provider):

@@ -3,7 +3,8 @@ from functools import cached_property
 import casp_core as casp
 from casp_core.project.git import review, search
 from casp_core.project.git.commits import Change, Commit
-from casp_core.project.paths import LIVE_FOLDER
+from casp_core.project.git.status import IGNORED
+from casp_providers.surface import surface_status
 
 
 class Git(casp.Provider):
@@ -59,19 +60,18 @@ class Git(casp.Provider):
         return sorted(self.project.git.status([""], ignored=False))
 
     @cached_property
-    def _status(self) -> list[tuple[str, str]]:
-        status = self.project.git.status(self.project.state.watched)
-        return sorted(row for row in status.items() if not row[0].startswith(f"{LIVE_FOLDER}/"))
+    def _status(self) -> dict[str, str]:
+        return surface_status(self.project)
 
     @casp.fact
     def dirty_state(self) -> list[str]:
-        """The uncommitted and untracked files of the state surface."""
-        return [path for path, code in self._status if code != "!!" and self.project.state.owns(path)]
+        """What is uncommitted in the state surface or beyond its links. A nested repository ends in a slash."""
+        return [path for path, code in self._status.items() if code != IGNORED]
 
     @casp.fact
     def ignored_state(self) -> list[str]:
-        """The files of the state surface, and the head, that git ignores."""
-        return [path for path, code in self._status if code == "!!"]
+        """What git ignores of the state surface, the head, and the logs that shipped prompts name."""
+        return [path for path, code in self._status.items() if code == IGNORED and not path.endswith("/")]
 
     @casp.fact
     def recorder_of(self, last_commit: str) -> str | None:

@@ -1,8 +1,9 @@
 import casp_core as casp
 from casp_core.project.paths import join
-from casp_core.project.tree import FOLDER
+from casp_core.project.tree import FILE, FOLDER
 
 _EXTENSIONS = ("sql", "py", "rb")
+_SCRIPTS = ("migration.sql", "up.sql")
 _DIRECTIONS = (".up", ".down")
 
 
@@ -13,17 +14,18 @@ class Migrations(casp.Provider):
 
     @casp.fact
     def found(self) -> list[str]:
-        """Their sorted names: the stems of `.sql`, `.py` and `.rb` files, and Prisma folders. An up/down pair is one."""
-        folder, tree = self.project.state.path("migrations_dir"), self.project.tree
-        names = set()
-        for entry in tree.entries(folder) if folder else ():
-            stem, _, extension = entry.rpartition(".")
+        """Their sorted names: stems of `.sql`, `.py` and `.rb` files, and Prisma folders. An up/down pair is one."""
+        if not (folder := self.project.state.path("migrations_dir")):
+            return []
+        tree, names = self.project.tree, set()
+        for entry in tree.entries(folder):
+            path, (stem, _, extension) = join(folder, entry), entry.rpartition(".")
             if entry.startswith(("__", ".")):
                 continue
-            if tree.kind(path := join(folder or "", entry)) == FOLDER:
-                names |= {entry} if {"migration.sql", "up.sql"} & tree.entries(path).keys() else set()
-            elif extension.lower() in _EXTENSIONS:
+            if stem and extension.lower() in _EXTENSIONS and tree.is_a(FILE, path):
                 names.add(stem.removesuffix(".up"))
+            elif tree.kind(path) == FOLDER and any(tree.is_a(FILE, join(path, name)) for name in _SCRIPTS):
+                names.add(entry)
         return sorted(name for name in names if not (name.endswith(".down") and name[:-5] in names))
 
     @casp.fact

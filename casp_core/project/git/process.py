@@ -5,10 +5,18 @@ import subprocess
 
 from casp_core.project.errors import CaspError
 
-SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "core.untrackedCache=false", "log.showSignature=false")
+SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.untrackedCache=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+)
 ENVIRONMENT = {
+    "CASP_BLANK": "",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
@@ -84,6 +92,11 @@ def _checked(code: int, output: bytes, errors: bytes) -> bytes:
         lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
         raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")
     return output
+
+
+def blanked(key: str) -> tuple[str, ...]:
+    """The option that empties a setting. `-c` would take an `=` in the key for its end."""
+    return (f"--config-env={key}=CASP_BLANK",) if "=" in key else ("-c", f"{key}=")
 
 
 def literal(path: str) -> str:

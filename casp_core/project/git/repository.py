@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from casp_core.project.errors import CaspError
 from casp_core.project.git.process import Git, GitError, literal
+from casp_core.project.git.status import FILTERS, Status
 from casp_core.project.paths import find_git_root
 
 if TYPE_CHECKING:
     from casp_core.project.git.history import History
 
 _SHALLOW = ("rev-parse", "--is-shallow-repository")
-_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
 _DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
 
 
@@ -61,14 +61,18 @@ class Repository:
         with suppress(GitError):
             if self.top:
                 if not self.revision:
-                    self.git.start(*_FILTERS)
+                    self.git.start(*FILTERS)
                 self.git.start(*_describe(self.tip))
                 if is_hex(recorded):
                     self.git.start(*_describe(recorded))
                     self.git.start(*self._ancestry(recorded, self.tip))
                     self.git.start(*self._difference(recorded, self.tip))
                 if not self.revision:
-                    self.git.start(*self._status(surface))
+                    self._status(surface).start()
+
+    def start_status(self) -> None:
+        """Begin what `status([""], ignored=False)` will ask."""
+        self._status([""], ignored=False).start()
 
     @cached_property
     def problem(self) -> str | None:
@@ -93,10 +97,22 @@ class Repository:
         if self.problem or not rev or rev[0] in "-^" or ".." in rev or not rev.isprintable():
             return None
         try:
-            words = self.git.text(*_describe(rev)).split()
+            found = self._lookup(rev)
+            if found and is_hex(rev) and not found[0].startswith(rev.lower()):
+                return self._behind_ref(rev.lower())
         except GitError:
             return None
-        return (words[1], words[2]) if words and not (is_hex(rev) and not words[1].startswith(rev.lower())) else None
+        return found
+
+    def _lookup(self, rev: str) -> tuple[str, str] | None:
+        words = self.git.text(*_describe(rev)).split()
+        return (words[1], words[2]) if words else None
+
+    def _behind_ref(self, digits: str) -> tuple[str, str] | None:
+        """The one commit whose id starts so. git itself would take a ref of that name first."""
+        ids = self.git.text("rev-parse", f"--disambiguate={digits}").split()
+        commits = [found for sha in ids if (found := self._lookup(sha)) and found[0] == sha]
+        return commits[0] if len(commits) == 1 else None
 
     def sha(self, rev: str) -> str | None:
         return (self.describe(rev) or (None, None))[0]
@@ -131,7 +147,10 @@ class Repository:
         return not self.problem and self.git.text(*_SHALLOW) == "true"
 
     def _spelled(self, rev: str) -> str:
-        return self.tip if rev == "HEAD" else rev if is_hex(rev) else self.resolve(rev)
+        """The spelling that `start` used, where git reads it as we do, so that its early answers are found."""
+        if rev == "HEAD":
+            return self.tip
+        return rev if is_hex(rev) and self._lookup(rev) == self.describe(rev) else self.resolve(rev)
 
     def _ancestry(self, older: str, newer: str) -> tuple[str, ...]:
         return ("merge-base", "--is-ancestor", older, newer)
@@ -153,21 +172,12 @@ class Repository:
         """A project path as seen from the top of the repository."""
         return "/".join(filter(None, (self.prefix, path)))
 
-    def _status(self, folders: list[str], ignored: str = "traditional") -> tuple[str, ...]:
-        # Comparing a file's content would run its clean filter, which can be any program.
-        drivers = sorted({name.rpartition(".")[0] for name in (self.git.maybe(*_FILTERS) or "").split("\0") if name})
-        unfiltered = [f"{driver}.{key}" for driver in drivers for key in ("clean=", "process=", "required=false")]
-        return (
-            *(word for setting in unfiltered for word in ("-c", setting)),
-            *("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"),
-            *("--untracked-files=all", f"--ignored={ignored}", "--"),
-            *(literal(self.in_repository(folder)) for folder in folders),
-        )
+    def _status(self, folders: list[str], ignored: bool = True) -> Status:
+        return Status(self.git, [self.in_repository(folder) for folder in folders], ignored)
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""
         if self.revision or self.problem:
             return {}
-        skip = 3 + len(self.prefix) + bool(self.prefix)
-        lines = self.git.names(*self._status(folders, "traditional" if ignored else "no"))
-        return {line[skip:]: line[:2] for line in lines}
+        skip = len(self.prefix) + bool(self.prefix)
+        return {path[skip:]: code for path, code in self._status(folders, ignored).codes().items()}

@@ -1,0 +1,78 @@
+"""What the working tree holds that no commit does, including what `git status` has been told to overlook."""
+
+import os
+import re
+import stat
+from itertools import accumulate
+
+from casp_core.project.git.process import Git, blanked, literal
+from casp_core.project.paths import join
+
+UNTRACKED, IGNORED = "??", "!!"
+FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+# `core.worktree` could point git at another folder, and the other two at fewer signs of an edit.
+_AS_ON_DISK = ("--work-tree=.", "-c", "core.checkStat=default", "-c", "core.trustctime=true")
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all")
+# `ls-files -v` tags assume-unchanged entries in lower case, and skip-worktree ones with S.
+_OVERLOOKED = r"\0[a-zS] "
+_OVERLOOKED_ENTRY = r"\0([a-zS]) (\d+) (\w+) \d\t([^\0]+)"
+
+
+def steps(path: str) -> list[str]:
+    """Each folder on the way to a path, and the path."""
+    return list(accumulate(path.split("/"), join)) if path else []
+
+
+class Status:
+    """The files under some paths, which are spelled from the top of the repository."""
+
+    def __init__(self, git: Git, paths: list[str], ignored: bool = True) -> None:
+        self._git, self._paths = git, paths
+        self._within = ("--", *map(literal, paths))
+        # Comparing a file's content would run its clean filter, which can be any program.
+        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*FILTERS) or "").split("\0") if name})
+        keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
+        self._options = (*_AS_ON_DISK, *(word for key in keys for word in blanked(key)))
+        self._status = (*self._options, *_STATUS, f"--ignored={'traditional' if ignored else 'no'}", *self._within)
+        self._tags = (*self._options, "ls-files", "-z", "-v", *self._within)
+
+    def start(self) -> None:
+        self._git.start(*self._status)
+        self._git.start(*self._tags)
+
+    def codes(self) -> dict[str, str]:
+        """git's two-letter code for each file that differs. A repository within this one is its folder and a slash."""
+        reported = {line[3:]: line[:2] for line in self._git.names(*self._status)}
+        return self._overlooked() | self._nested() | reported
+
+    def _nested(self) -> dict[str, str]:
+        folders = {folder for path in self._paths for folder in steps(path)}
+        return {
+            f"{folder}/": IGNORED if self._git.maybe("check-ignore", "--", f"./{folder}") else UNTRACKED
+            for folder in sorted(folders)
+            if os.path.lexists(f"{self._git.folder}/{folder}/.git") and self._is_real(folder)
+        }
+
+    def _is_real(self, folder: str) -> bool:
+        return not any(os.path.islink(f"{self._git.folder}/{step}") for step in steps(folder))
+
+    def _overlooked(self) -> dict[str, str]:
+        if not re.search(_OVERLOOKED, "\0" + self._git.text(*self._tags)):
+            return {}
+        entries = self._git.text(*self._options, "ls-files", "-z", "-v", "--stage", *self._within)
+        codes: dict[str, str] = {}
+        blobs: dict[str, str] = {}
+        for tag, mode, blob, path in re.findall(_OVERLOOKED_ENTRY, "\0" + entries):
+            try:
+                info = os.lstat(place := f"{self._git.folder}/{path}")
+            except OSError:
+                # A sparse checkout leaves files out on purpose.
+                codes |= {} if tag in "sS" else {path: " D"}
+                continue
+            if stat.S_ISREG(info.st_mode) and path.isprintable() and os.access(place, os.R_OK):
+                blobs[path] = blob
+            elif stat.S_IFMT(int(mode, 8)) != stat.S_IFMT(info.st_mode):
+                codes[path] = " T"
+        asked = os.fsencode("".join(f"./{path}\n" for path in blobs))
+        hashes = self._git.piped(asked, *self._options, "hash-object", "--stdin-paths").decode().split()
+        return codes | {path: " M" for path, now in zip(blobs, hashes, strict=True) if now != blobs[path]}

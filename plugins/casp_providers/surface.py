@@ -1,0 +1,69 @@
+"""git's view of all that a clone needs for the gate: the state surface, and the files beyond it that it leads to."""
+
+from contextlib import suppress
+
+from casp_core.project.errors import Unavailable
+from casp_core.project.git.status import IGNORED, steps
+from casp_core.project.logs import listed
+from casp_core.project.paths import LIVE_FOLDER, inside, join
+from casp_core.project.project import Project
+from casp_core.project.tree import FILE, LINK, Tree
+
+
+def surface_status(project: Project) -> dict[str, str]:
+    """git's code for each such path that is uncommitted, untracked or ignored."""
+    state, git = project.state, project.git
+    codes = git.status(state.watched)
+    routes = _routes(project.tree, [*_indirect(project, codes), *_cited(project)])
+    # Only links and files are asked about: a folder would bring in all that lies beside them.
+    needed = {stop for route in routes.values() for stop in route if not stop.endswith("/") and not state.owns(stop)}
+    if beyond := sorted(needed.difference(state.watched)):
+        codes |= git.status(beyond)
+    found = {path: code for path, code in codes.items() if state.owns(path) or path in needed or _holds(path, routes)}
+    found |= {path: IGNORED for path, route in routes.items() if IGNORED in map(codes.get, route)}
+    return {path: found[path] for path in sorted(found) if not path.startswith(f"{LIVE_FOLDER}/")}
+
+
+def _holds(path: str, routes: dict[str, list[str]]) -> bool:
+    return path.endswith("/") and any(path in route for route in routes.values())
+
+
+def _indirect(project: Project, codes: dict[str, str]) -> list[str]:
+    """The files of the surface that are reached through a link or through another repository."""
+    tree, state, paths = project.tree, project.state, []
+    for folder in ("casp", state.sessions_dir, state.logs_dir):
+        with suppress(Unavailable):
+            entries = tree.entries(folder)
+            if tree.locate(folder)[0] != folder or any(f"{step}/" in codes for step in steps(folder)):
+                paths += [join(folder, name) for name in entries]
+            elif LINK in entries.values():
+                paths += [join(folder, name) for name, kind in entries.items() if kind == LINK]
+    return paths
+
+
+def _cited(project: Project) -> list[str]:
+    """The head, and the logs that shipped prompts keep outside the logs folder."""
+    paths, usual = [], f"{project.state.logs_dir}/"
+    with suppress(Unavailable):
+        paths.append(project.state.next_prompt or "")
+    with suppress(Unavailable):
+        for prompt in project.prompts:
+            if prompt.status == "shipped":
+                value = prompt.meta.get("session_log")
+                if not (type(value) is str and value.startswith(usual) and "," not in value):
+                    paths += listed(value)
+    return [clean for path in paths if (clean := inside(path))]
+
+
+def _routes(tree: Tree, paths: list[str]) -> dict[str, list[str]]:
+    """For each file, what stands on the way to it: folders with a slash, its first link, and the file itself."""
+    routes = {}
+    for path in paths:
+        with suppress(Unavailable):
+            real, kind = tree.locate(path)
+            if kind == FILE:
+                link = (
+                    next((step for step in steps(path) if tree.raw_kind(step) == LINK), real) if real != path else real
+                )
+                routes[path] = [*(f"{folder}/" for folder in steps(real)[:-1]), link, real]
+    return routes
