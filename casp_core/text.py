@@ -36,3 +36,10 @@ def parse_date(text: str) -> date | None:
         return date.fromisoformat(found[1]) if found else None
     except ValueError:
         return None
+
+
+def shell_line(command: str, *values: str) -> str:
+    """A command that is safe to paste, whatever its values hold."""
+    from shlex import quote
+
+    return " ".join([command, *map(quote, values)])

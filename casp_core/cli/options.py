@@ -29,3 +29,7 @@ Format = Annotated[
 ]
 RulePath = Annotated[str | None, Argument(help="A rule file or a folder of them; by default, the team's rules.")]
 Plugins = Annotated[list[str] | None, Option("--plugin", metavar="NAME", help="Also load this installed plugin.")]
+Label = Annotated[str | None, Option(metavar="TEXT", help="A name for you that people will recognise.")]
+Everywhere = Annotated[bool, Option("--global", help="For every project of this user.")]
+Everything = Annotated[bool, Option("--all", help="Leave nothing out of a long listing.")]
+Slug = Annotated[str | None, Option(metavar="NAME", help="Its name; by default, made from its words.")]

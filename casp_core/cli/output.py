@@ -45,7 +45,9 @@ def say_bytes(data: bytes) -> None:
     sys.stdout.buffer.write(data)
 
 
-def say_written(draft: "Draft", as_json: bool = False, result: dict[str, Any] | None = None) -> None:
+def say_written(
+    draft: "Draft", as_json: bool = False, result: dict[str, Any] | None = None, plain: bool = False
+) -> None:
     """What a writing command did; under `--dry-run`, what it would do."""
     if as_json:
         from casp_core.report.changes import changes_json
@@ -54,7 +56,7 @@ def say_written(draft: "Draft", as_json: bool = False, result: dict[str, Any] | 
     elif draft.dry_run:
         from casp_core.report.changes import dry_run_text
 
-        say(dry_run_text(draft, painter()))
+        say(dry_run_text(draft, painter(plain)))
     else:
         tell(*draft.notes)
 

@@ -76,17 +76,17 @@ class _Block:
         self._text, self._newline = text, newline
         # libyaml counts its index in bytes or characters by version, so offsets come from lines and columns.
         self._lines = [0, *(found.end() for found in re.finditer(_BREAK, text)), len(text)]
-        self._next = yaml.CBaseLoader(text).get_event
+        self._next: Callable[[], Any] = yaml.CBaseLoader(text).get_event
         self._next()
         started = isinstance(self._next(), yaml.DocumentStartEvent)
         self._root = self._node(self._next(), top=True) if started else _Node(0, 0, 0, is_block=True)
 
     def _node(self, event: Any, top: bool = False) -> _Node:
         start, end = (self._lines[mark.line] + mark.column for mark in (event.start_mark, event.end_mark))
-        if not isinstance(event, yaml.CollectionStartEvent):
+        if type(event) in (yaml.ScalarEvent, yaml.AliasEvent):
             return _Node(start, start + len(self._text[start:end].rstrip(" \r\n")), event.start_mark.column)
         node = _Node(start, end, event.end_mark.column, is_block=not event.flow_style)
-        while not isinstance(inner := self._next(), yaml.CollectionEndEvent):
+        while type(inner := self._next()) not in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
             key = value = self._node(inner)
             name: str | int = len(node.entries)
             if isinstance(event, yaml.MappingStartEvent):

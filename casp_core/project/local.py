@@ -66,7 +66,8 @@ class Lock:
 
             while True:
                 try:
-                    return msvcrt.locking(self._handle, msvcrt.LK_LOCK, 1)
+                    msvcrt.locking(self._handle, msvcrt.LK_LOCK, 1)
+                    break
                 except OSError as error:
                     if error.errno != errno.EDEADLOCK:
                         raise

@@ -41,7 +41,7 @@ class Past:
         sha, history = self.repository.resolve(rev), self.repository.history
         root = root or self._root_at(sha)
         git = Repository(root, base=base and self.repository.resolve(base), revision=sha, history=history)
-        git.ref = ref or self._ref_of(rev, sha)
+        git.ref = self._ref_of(rev, sha) if ref is None else ref
         tree = CommitTree(history, sha, git.prefix)
         return Project(root, tree, git if use_git else None, today(day, Commit(git, sha).date), self._cache)
 
@@ -61,6 +61,7 @@ class Past:
         return self.repository.root
 
     def roots(self, sha: str) -> list[str]:
-        """The folder of every project in a commit, relative to the top of the repository."""
+        """The folder of every project in a commit, relative to the top. An installed package's is not ours."""
         paths = self.repository.git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", sha)
-        return [path[: -len(STATE_FILE)].rstrip("/") for path in paths if f"/{path}".endswith(f"/{STATE_FILE}")]
+        folders = [path.removesuffix(STATE_FILE) for path in paths if path.endswith(STATE_FILE)]
+        return [f.rstrip("/") for f in folders if f[-1:] in ("", "/") and "node_modules" not in f.split("/")]

@@ -3,6 +3,8 @@
 import os
 import posixpath
 
+from casp_core.project.errors import CaspError
+
 STATE_FILE = "casp/state.json"
 FACTS_FILE = "casp/facts.json"
 PLANS_FOLDER = "casp/plans"
@@ -33,12 +35,22 @@ def find_git_root(folder: str) -> str | None:
     return next((above for above in ancestors(folder) if os.path.lexists(os.path.join(above, ".git"))), None)
 
 
-def find_root(start: str | os.PathLike[str]) -> str:
-    """The nearest folder that holds a state file, looking up as far as the git root; else `start` itself."""
-    start = os.path.realpath(start)
-    for folder in ancestors(start):
-        if os.path.lexists(os.path.join(folder, STATE_FILE)):
-            return folder
+def roots_around(path: str) -> list[str]:
+    """The folders at and above a real path that hold a state file, nearest first, as far as the git root."""
+    found = []
+    for folder in ancestors(path):
+        found += [folder] * os.path.lexists(os.path.join(folder, STATE_FILE))
         if os.path.lexists(os.path.join(folder, ".git")):
             break
-    return start
+    return found
+
+
+def find_root(start: str | os.PathLike[str]) -> str:
+    """The nearest project's folder; with none, `start` itself."""
+    return next(iter(roots_around(start := os.path.realpath(start))), start)
+
+
+def require_root(start: str | os.PathLike[str] = ".") -> str:
+    if not (roots := roots_around(os.path.realpath(start))):
+        raise CaspError(f"there is no {STATE_FILE} here or above; `casp init` starts a project")
+    return roots[0]

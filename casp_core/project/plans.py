@@ -130,10 +130,11 @@ class Plans:
     def ready(self) -> Iterator[Item]:
         """The items that could be started now, in queue order."""
         for prompt in self.line if self.items else ():
-            if prompt in self.items and not self.open_predecessor(prompt):
-                for item in self.items_of(prompt):
-                    if item.is_open and not self.deferral_of(item) and not self.blockers(item):
-                        yield item
+            yield from self.ready_in(prompt)
+
+    def ready_in(self, prompt: Document) -> Iterator[Item]:
+        items = self.items_of(prompt) if prompt in self.items and not self.open_predecessor(prompt) else ()
+        return (item for item in items if item.is_open and not self.deferral_of(item) and not self.blockers(item))
 
     @cached_property
     def faults(self) -> list[Fault]:

@@ -117,11 +117,15 @@ class Project:
             raise Malformed(STATE_FILE, 1, "it must hold a JSON object")
         return State(raw, self.tree)
 
+    def require(self) -> State:
+        """The state, or a refusal that says why this is no usable project."""
+        return self.state
+
     @cached_property
     def prompts(self) -> list[Document]:
         head = self.state.raw.get("next_prompt")
-        # A head that leads outside the project is the pointer's defect, not also an unreadable prompt.
-        stray = self.state.next_prompt if isinstance(head, str) and self.tree.kind(head) == OUTSIDE else None
+        # A head that leads nowhere in the project is the pointer's defect, not also an unreadable prompt.
+        stray = self.state.next_prompt if isinstance(head, str) and not self.exists(head) else None
         return list(self.library.folder(self.state.sessions_dir, but=stray).values())
 
     @cached_property

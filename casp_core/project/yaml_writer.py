@@ -4,8 +4,6 @@ import re
 from datetime import date
 from typing import Any
 
-import yaml
-
 _PLAIN = r"\w[\w./+'()-]*(?: [\w./+'()-]+)*"
 _NOT_TEXT = r"(?i)true|false|yes|no|on|off|y|n|null|[\d_.]+(e[-+]?\d+)?|0[box][\da-f_]+|\d{4}-\d\d?-\d\d?"
 
@@ -20,6 +18,8 @@ def spell(value: Any) -> str:
         return "null" if value is None else str(value)
     if re.fullmatch(_PLAIN, value) and not re.fullmatch(_NOT_TEXT, value):
         return value
+    import yaml
+
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=float("inf")).strip()
 
 

@@ -12,8 +12,10 @@ _STYLES = {"+": "pass", "-": "fail", "@": "note"}
 
 def diff_lines(edit: Edit) -> list[str]:
     before, after = ((side or b"").decode(errors="replace").splitlines() for side in edit[1:])
-    names = ("/dev/null" if side is None else f"{mark}/{edit.path}" for mark, side in zip("ab", edit[1:], strict=True))
-    return list(unified_diff(before, after, *names, lineterm="")) or [f"+++ b/{edit.path}"]
+    old, new = (
+        "/dev/null" if side is None else f"{mark}/{edit.path}" for mark, side in zip("ab", edit[1:], strict=True)
+    )
+    return list(unified_diff(before, after, old, new, lineterm="")) or [f"+++ b/{edit.path}"]
 
 
 def dry_run_text(draft: Draft, paint: Paint) -> list[str]:

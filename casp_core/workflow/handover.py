@@ -1,22 +1,11 @@
 """Handing over the head of the queue."""
 
-from casp_core.engine.finding import Finding
 from casp_core.engine.judge import Judge
 from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.project import Project
 from casp_core.text import counted
-
-_SHOWN = 20
-
-
-def refusal(heading: str, findings: list[Finding]) -> CaspError:
-    """A refusal that gives the rules' own findings and fixes as its reasons."""
-    lines = [heading]
-    for finding in findings[:_SHOWN]:
-        lines.append(f"  {finding.rule} {finding.message.partition(chr(10))[0]}")
-        lines += [f"    → {finding.fix}"] * bool(finding.fix)
-    return CaspError(*lines, *[f"  and {len(findings) - _SHOWN} more"] * (len(findings) > _SHOWN))
+from casp_core.workflow.vetting import refusal
 
 
 def hand_over(project: Project, gated: bool = True) -> Document:

@@ -2,24 +2,32 @@
 
 import os
 import re
+from collections.abc import Iterator
+from datetime import date
 
 from casp_core.project.git.process import literal
 from casp_core.project.git.repository import Repository, is_hex
 from casp_core.project.paths import STATE_FILE
+from casp_core.text import parse_date
 
 _PLAIN_LOG = ("log", "--no-textconv", "--no-ext-diff", "--no-renames", "--no-follow", "--no-color", "--root")
 _PATCH = ("diff-tree", "-r", "-p", "-U0", "--full-index", "--no-renames", "--no-commit-id", "--no-textconv")
 
 
-def patch_id(repository: Repository, older: str, newer: str, surface: list[str]) -> str | None:
-    """git's stable id of the changes outside the state surface, without context lines. None if there are none."""
+def _beyond(repository: Repository, surface: list[str]) -> list[str]:
+    """Pathspecs for the project without its state surface."""
     excluded = (
         f":(exclude,literal){repository.in_repository(folder)}"
         if folder
         else f":(exclude,glob){repository.in_repository('*.md')}"
         for folder in surface
     )
-    patch = repository.git.piped(b"", *_PATCH, older, newer, "--", literal(repository.prefix), *excluded)
+    return [literal(repository.prefix), *excluded]
+
+
+def patch_id(repository: Repository, older: str, newer: str, surface: list[str]) -> str | None:
+    """git's stable id of the changes outside the state surface, without context lines. None if there are none."""
+    patch = repository.git.piped(b"", *_PATCH, older, newer, "--", *_beyond(repository, surface))
     return repository.git.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
 
 
@@ -64,3 +72,36 @@ def past_lines(repository: Repository, path: str) -> str:
     options = ("--full-history", "--format=", "-p", "-U0", "--text", "--output-indicator-new=>", "--no-relative")
     patches = repository.git.text(*_PLAIN_LOG, *options, repository.head, "--", literal(repository.in_repository(path)))
     return "\n".join(re.findall(r"(?m)^>(.*)", patches))
+
+
+def additions(repository: Repository, folder: str) -> Iterator[list[str]]:
+    """The project paths that each commit added under a folder, latest commit first."""
+    options = ("-M", "--diff-filter=A", "--format=%x01", "--name-only", "--no-relative", "-z")
+    within, skip = literal(repository.in_repository(folder)), len(repository.in_repository("x")) - 1
+    # The latest is nearly always the one that is wanted, and finding it does not walk the whole history.
+    for reach in ("--max-count=1", "--skip=0") if repository.head else ():
+        for commit in repository.git.text(*_PLAIN_LOG, *options, reach, repository.tip, "--", within).split("\x01"):
+            yield [path.lstrip("\n")[skip:] for path in commit.split("\0")]
+
+
+def patch_ids(repository: Repository, commits: list[str], surface: list[str]) -> dict[str, str]:
+    """`patch_id` for each of many commits, leaving out those that have none."""
+    asked = "".join(f"{sha}\n" for sha in commits).encode()
+    diff = [word for word in _PATCH if word != "--no-commit-id"]
+    patches = repository.git.piped(asked, *diff, "--stdin", "--root", "--", *_beyond(repository, surface))
+    lines = repository.git.piped(patches, "patch-id", "--stable").decode().splitlines()
+    return {sha: id_ for id_, sha in map(str.split, lines)}
+
+
+def introducing_commit(repository: Repository, text: str, path: str) -> str | None:
+    """The latest commit in the tip's history that changed how often a file holds this text."""
+    options = ("-1", "--format=%H", "--no-patch", f"-S{text}", repository.tip)
+    return repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path))) or None
+
+
+def last_changed(repository: Repository, path: str) -> date | None:
+    """The day of the latest commit that touched a file."""
+    if not repository.head:
+        return None
+    options = ("-1", "--format=%cs", "--no-patch", repository.head)
+    return parse_date(repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path))))

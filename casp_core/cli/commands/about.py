@@ -1,0 +1,50 @@
+"""casp about itself: `doctor`, `version` and `help`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from casp_core import __version__
+from casp_core.cli.output import painter, say, say_json, tell
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, Json, Plain
+
+
+def doctor(as_json: Json = False, plain: Plain = False) -> None:
+    """Examine Python, git, the state, the folders, rules, plugins and the hook. It always exits 0.
+
+    $ casp doctor
+    """
+    from casp_core.engine.api import open_project
+    from casp_core.workflow.doctor import doctor as examine
+
+    with open_project() as project:
+        found, paint = examine(project), painter(plain)
+    if as_json:
+        return say_json(found)
+    rows = ((check["severity"], check["label"], check["detail"]) for check in found["checks"])
+    return say(
+        f"  {paint(level.upper(), level)}  {paint(label)}{paint(detail and f' · {detail}', 'dim')}"
+        for level, label, detail in rows
+    )
+
+
+def version(as_json: Json = False) -> None:
+    """Print casp's version.
+
+    $ casp version --json
+    """
+    details = {"name": "casp", "version": __version__, "python": sys.version.split()[0], "schema_version": 1}
+    say_json(details) if as_json else tell(__version__)
+
+
+def help_(command: Annotated[list[str] | None, Argument(help="Such as `check`, or `plan done`.")] = None) -> int:
+    """Show a command's options and an example.
+
+    $ casp help plan done
+    """
+    from casp_core.cli.app import dispatch
+
+    return dispatch([*(command or ()), "--help"])

@@ -1,0 +1,180 @@
+"""`casp plan`: doing, holding, deferring and removing work."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import say_json, say_written, tell
+from casp_core.engine.api import open_project
+from casp_core.project.draft import writing
+from casp_core.workflow.live.leases import DEFAULT_TTL, Caller
+from casp_core.workflow.plans import building, deferral, progress, removal
+from casp_core.workflow.plans.holds import Holds
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Option, Ref, Session, Ttl
+
+
+def add_item(
+    phase: Annotated[str, Argument(help="The phase that it belongs to.")],
+    title: Annotated[str, Argument(help="One provable action.")],
+    id_: Annotated[str | None, Option("--id", metavar="NAME", help="By default, made from the title.")] = None,
+    should: Annotated[bool, Option("--should", help="The phase can ship with this deferred.")] = False,
+    kind: Annotated[
+        str | None, Option(metavar="WORD", help="discovery, implementation, integration, validation or closeout.")
+    ] = None,
+    after: Annotated[list[str] | None, Option(metavar="REF", help="What it waits for.")] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Add an item to a phase.
+
+    $ casp plan add-item keys 'Replay a charge' --id replay --kind integration --after store
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = building.add_item(draft, phase, title, id_, should, kind, after or [])
+    say_written(draft, as_json, result)
+
+
+def next_(
+    claim: Annotated[bool, Option("--claim", help="Claim it in the same step.")] = False,
+    session: Session = None,
+    ttl: Ttl = DEFAULT_TTL,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> int:
+    """Name the first unblocked item that nobody else holds, or exit 1 if there is none.
+
+    $ casp plan next --claim --json
+    """
+    with open_project() as project:
+        found = progress.next_item(project, Holds(project, Caller(session), dry_run), ttl if claim else None)
+    if as_json:
+        say_json(found)
+    else:
+        tell(f"{found['ref']}  {found['title']}{'  (claimed)' * claim}" if found["ref"] else found["reason"])
+    return not found["ref"]
+
+
+def claim(
+    ref: Ref, session: Session = None, ttl: Ttl = DEFAULT_TTL, dry_run: DryRun = False, as_json: Json = False
+) -> None:
+    """Hold an item or a whole phase, so that nobody else is offered it.
+
+    $ casp plan claim keys/store --session agent-a
+    """
+    with open_project() as project:
+        held = progress.claim(project, Holds(project, Caller(session), dry_run), ref, ttl)
+    say_json(held) if as_json else tell("{owner} holds {ref} until {expires_at}".format(**held))
+
+
+def release(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Give up your hold on an item or a phase.
+
+    $ casp plan release keys/store
+    """
+    with open_project() as project:
+        result = progress.release(project, Holds(project, Caller(session), dry_run), ref)
+    say_json(result) if as_json else tell(f"released {ref}" if result["released"] else f"nobody held {ref}")
+
+
+def clear(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Give up all your holds on unfinished work. Nobody else's are touched.
+
+    $ casp plan clear
+    """
+    with open_project() as project:
+        result = progress.clear(project, Holds(project, Caller(session), dry_run))
+    say_json(result) if as_json else tell(f"released {', '.join(result['released']) or 'nothing'}")
+
+
+def done(
+    ref: Annotated[str, Argument(help="PHASE/ITEM.")],
+    more: Annotated[list[str] | None, Argument(metavar="[E]...", help="Further evidence.")] = None,
+    evidence: Annotated[
+        list[str] | None, Option(metavar="E", help="commit:SHA, test:PATH[::NAME], file:PATH, session:ID or url:URL.")
+    ] = None,
+    session: Session = None,
+    ttl: Ttl = DEFAULT_TTL,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Mark an item done, with evidence that resolves.
+
+    $ casp plan done keys/store --evidence commit:HEAD test:tests/test_keys.py::test_replay
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = progress.done(draft, Caller(session), ref, [*(evidence or ()), *(more or ())], ttl)
+    say_written(draft, as_json, result)
+
+
+def reopen(
+    ref: Annotated[str, Argument(help="PHASE/ITEM.")],
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take back that an item is done.
+
+    $ casp plan reopen keys/store
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = progress.reopen(draft, Caller(session), ref)
+    say_written(draft, as_json, result)
+
+
+def defer(
+    ref: Ref,
+    note: Annotated[str | None, Option(metavar="TEXT", help="Why, and what to do next. Required.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="When it returns.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Put an item or a phase off on purpose.
+
+    $ casp plan defer keys/metrics --note 'Needs the dashboard' --until 2026-09-01
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = deferral.defer(draft, Caller(session), ref, note, until)
+    say_written(draft, as_json, result)
+
+
+def resume(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Take deferred work up again. A phase goes to the end of the queue.
+
+    $ casp plan resume keys/metrics
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = deferral.resume(draft, ref)
+    say_written(draft, as_json, result)
+
+
+def remove(
+    ref: Annotated[str, Argument(help="PLAN, PHASE or PHASE/ITEM.")],
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take an item, a phase or a plan out, without deleting anything.
+
+    $ casp plan remove keys/metrics
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = removal.remove(draft, Caller(session), ref)
+    say_written(draft, as_json, result)
+
+
+def restore(
+    ref: Annotated[str, Argument(help="PLAN, PHASE or PHASE/ITEM.")],
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Put removed work back in its place.
+
+    $ casp plan restore keys/metrics
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = removal.restore(draft, ref)
+    say_written(draft, as_json, result)

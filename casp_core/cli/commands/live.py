@@ -1,0 +1,167 @@
+"""`casp live`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+from casp_core.cli.output import painter, say, say_json, tell
+from casp_core.project.errors import UsageError
+from casp_core.project.paths import require_root
+from casp_core.workflow.live import journal
+from casp_core.workflow.live.claims import Claims, switch
+from casp_core.workflow.live.hook import answer
+from casp_core.workflow.live.leases import DEFAULT_TTL, Caller, describe, shared_root
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, DryRun, Everywhere, Json, Label, Option, Session, Ttl
+
+
+def _claims(session: str | None = None, dry_run: bool = False) -> Claims:
+    return Claims(require_root(), Caller(session), dry_run)
+
+
+def _said(notes: list[str], dry_run: bool) -> None:
+    tell(*notes, *["Dry run: nothing was written."] * dry_run)
+
+
+def claim(
+    paths: Annotated[list[str], Argument(help="Files or folders.")],
+    label: Label = None,
+    ttl: Ttl = DEFAULT_TTL,
+    note: Annotated[str | None, Option(metavar="TEXT", help="What you are doing there.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Hold paths, and everything below them, against other agents' edits.
+
+    $ casp live claim src/billing --note 'Refunds'
+    """
+    _said(_claims(session, dry_run).claim(paths, ttl, label, note), dry_run)
+
+
+def release(
+    paths: Annotated[list[str] | None, Argument(help="What was claimed.")] = None,
+    mine: Annotated[bool, Option("--mine", help="Release all of your claims.")] = False,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Give up your claims.
+
+    $ casp live release --mine
+    """
+    if bool(paths) == mine:
+        raise UsageError("name the paths to release, or give --mine")
+    _said(_claims(session, dry_run).release(paths), dry_run)
+
+
+def claims(as_json: Json = False) -> None:
+    """Show who holds what.
+
+    $ casp live claims
+    """
+    found = _claims().listing()
+    if as_json:
+        return say_json(found)
+    rows = [describe(row) for row in (found["controller"], *found["claims"]) if row]
+    return tell(
+        *rows or ["Nothing is claimed."], *["The guard is off, so claims are not enforced."] * (not found["enforcing"])
+    )
+
+
+def controller(
+    label: Label = None,
+    ttl: Ttl = DEFAULT_TTL,
+    release: Annotated[bool, Option("--release", help="Give the role up.")] = False,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Become the one agent that may write the reserved paths while others are at work.
+
+    $ casp live controller --label lead
+    """
+    _said(_claims(session, dry_run).control(ttl, label, release), dry_run)
+
+
+def hook() -> int:
+    """Read an agent's hook payload, and exit 2 if it would write to a path that another holds.
+
+    $ casp live hook < payload.json
+    """
+    return answer(sys.stdin.buffer, sys.stderr.buffer)
+
+
+def install() -> None:
+    """Print the hooks to put in .claude/settings.json. `casp setup claude` merges them in for you.
+
+    $ casp live install
+    """
+    from casp_core.workflow.agents import LIVE_HOOKS
+
+    say_json({"hooks": {event: [group] for event, group in LIVE_HOOKS.items()}})
+
+
+def log(
+    kind: Annotated[str, Argument(metavar="TYPE", help="A word for the event.")],
+    msg: Annotated[str | None, Option(metavar="TEXT", help="What happened.")] = None,
+    paths: Annotated[str, Option(metavar="A,B", help="The paths concerned.", show_default=False)] = "",
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Add an event to the journal.
+
+    $ casp live log handoff --msg 'Tests pass' --paths src/billing
+    """
+    _claims(session, dry_run).note(kind, msg=msg, paths=[path.strip() for path in paths.split(",") if path.strip()])
+
+
+def _show(event: dict[str, Any], as_json: bool) -> None:
+    paint, (when, who, kind) = painter(), (event.get(key, "") for key in ("ts", "session", "type"))
+    rest = [
+        ", ".join(map(str, v)) if isinstance(v, list) else v
+        for k, v in event.items()
+        if k not in ("ts", "session", "type")
+    ]
+    say(
+        [
+            json.dumps(event)
+            if as_json
+            else "  ".join([paint(when, "dim"), paint(who, "note"), paint(kind, "bold"), *map(paint, rest)])
+        ]
+    )
+    sys.stdout.flush()
+
+
+def tail(count: Annotated[int, Option("-n", metavar="N", min=0, help="How many.")] = 30, as_json: Json = False) -> None:
+    """Show the latest events.
+
+    $ casp live tail -n 10
+    """
+    for event in journal.tail(shared_root(require_root()), count):
+        _show(event, as_json)
+
+
+def watch(as_json: Json = False) -> None:
+    """Show events as they happen, until interrupted.
+
+    $ casp live watch
+    """
+    for event in journal.follow(shared_root(require_root()), 10):
+        _show(event, as_json)
+
+
+def off(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
+    """Stop enforcing claims.
+
+    $ casp live off
+    """
+    _said(switch(None if everywhere else require_root(), False, dry_run), dry_run)
+
+
+def on(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
+    """Enforce claims again.
+
+    $ casp live on
+    """
+    _said(switch(None if everywhere else require_root(), True, dry_run), dry_run)

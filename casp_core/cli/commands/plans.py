@@ -1,0 +1,135 @@
+"""`casp plan`: plans and their phases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import painter, say, say_json, say_written
+from casp_core.engine.api import open_project
+from casp_core.project.draft import writing
+from casp_core.report import plans as screen
+from casp_core.workflow.plans import building, recall, views
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, DryRun, Everything, Json, Literal, Option, Slug
+
+
+def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_json: Json = False) -> None:
+    """Rank the plans by how well their goals, titles, links and logs match a text.
+
+    $ casp plan find 'idempotent charges'
+    """
+    with open_project() as project:
+        found = recall.ranking(project, text)
+    say_json(found) if as_json else say(screen.matches_text(found, painter()))
+
+
+def new(
+    goal: Annotated[str, Argument(help="What is to be achieved.")],
+    slug: Slug = None,
+    boundary: Annotated[str | None, Option(metavar="TEXT", help="What must not happen.")] = None,
+    links: Annotated[list[str] | None, Option("--link", metavar="LINK", help="An issue, path or address.")] = None,
+    force: Annotated[bool, Option("--force", help="Create it although a plan matches.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Start a plan, unless one with this goal exists.
+
+    $ casp plan new 'Make card charges idempotent' --slug payments --boundary 'No schema changes'
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = building.new_plan(draft, goal, slug, boundary, links or [], force)
+    say_written(draft, as_json, result)
+
+
+def add_phase(
+    plan: Annotated[str, Argument(help="The plan's slug.")],
+    title: Annotated[str, Argument(help="What the phase delivers.")],
+    slug: Slug = None,
+    after: Annotated[str | None, Option(metavar="PHASE", help="Queue it here, and not last.")] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Draft a phase's prompt, and queue it.
+
+    $ casp plan add-phase payments 'Idempotency keys' --slug keys
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = building.add_phase(draft, plan, title, slug, after)
+    say_written(draft, as_json, result)
+
+
+def move(
+    phase: Annotated[str, Argument(help="The phase to move.")],
+    after: Annotated[str | None, Option(metavar="PHASE", help="Put it behind this one.")] = None,
+    first: Annotated[bool, Option("--first", help="Make it the head.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Change a phase's place in the queue.
+
+    $ casp plan move keys --first
+    """
+    with writing(dry_run=dry_run) as draft:
+        result = building.move(draft, phase, after, first)
+    say_written(draft, as_json, result)
+
+
+def list_(everything: Everything = False, as_json: Json = False) -> None:
+    """List the plans, with their progress.
+
+    $ casp plan list
+    """
+    with open_project() as project:
+        found, paint = [views.plan_view(project, plan) for plan in project.plans.plans.values()], painter()
+    say_json(found) if as_json else say(screen.bounded(screen.list_text(found, paint), everything, paint))
+
+
+def show(
+    plan: Annotated[str | None, Argument(help="One plan; by default, all that are not archived.")] = None,
+    everything: Everything = False,
+    as_json: Json = False,
+) -> None:
+    """Show plans as a tree, with progress, holders, evidence and deferrals.
+
+    $ casp plan show payments
+    """
+    with open_project() as project:
+        view = views.whole_view(project, plan)
+    say_json(view) if as_json else say(screen.tree_text(view, everything, painter()))
+
+
+def backlog(
+    due: Annotated[bool, Option("--due", help="Deferred work whose date has come.")] = False,
+    blocked: Annotated[bool, Option("--blocked", help="Items that wait, and on what.")] = False,
+    stale: Annotated[bool, Option("--stale", help="Begun, and untouched for 14 days.")] = False,
+    forgotten: Annotated[bool, Option("--forgotten", help="Undated for 30 days, or in no list or chain.")] = False,
+    everything: Everything = False,
+    as_json: Json = False,
+) -> None:
+    """Show the work that is easy to lose sight of.
+
+    $ casp plan backlog --due
+    """
+    from casp_core.workflow.plans.backlog import VIEWS
+
+    asked = {"due": due, "blocked": blocked, "stale": stale, "forgotten": forgotten}
+    with open_project() as project:
+        groups = {name: view(project) for name, view in VIEWS.items() if asked.get(name) or not any(asked.values())}
+    say_json(groups) if as_json else say(screen.backlog_text(groups, everything, painter()))
+
+
+def graph(
+    plan: Annotated[str | None, Argument(help="One plan; by default, all.")] = None,
+    form: Annotated[Literal["mermaid", "dot"], Option("--format", help="The graph language.")] = "mermaid",
+    as_json: Json = False,
+) -> None:
+    """Draw the phases, the items and what waits on what.
+
+    $ casp plan graph --format dot
+    """
+    from casp_core.report.graph import graph_data, graph_text
+
+    with open_project() as project:
+        found = graph_data(views.whole_view(project, plan))
+    say_json(found) if as_json else say(graph_text(found, form))

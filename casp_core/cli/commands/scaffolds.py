@@ -1,0 +1,39 @@
+"""`init` and `upgrade`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import say_written
+from casp_core.project.draft import writing
+from casp_core.workflow import scaffolds
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, DryRun, Option, Plain
+
+
+def init(
+    force: Annotated[bool, Option("--force", help="Replace what exists, keeping a .bak of each file.")] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Start a project in this folder.
+
+    $ casp init
+    """
+    with writing(dry_run=dry_run, creating=True) as draft:
+        scaffolds.init(draft, force)
+    say_written(draft)
+
+
+def upgrade(
+    force: Annotated[bool, Option("--force", help="Replace edited scaffolds too, keeping a .bak of each.")] = False,
+    dry_run: DryRun = False,
+    plain: Plain = False,
+) -> None:
+    """Add missing scaffolds, refresh unedited ones, and raise casp_version.
+
+    $ casp upgrade --dry-run
+    """
+    with writing(dry_run=dry_run) as draft:
+        scaffolds.upgrade(draft, force)
+    say_written(draft, plain=plain)

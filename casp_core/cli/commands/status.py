@@ -1,0 +1,56 @@
+"""`status` and `brief`."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import painter, say, say_json, tell
+from casp_core.engine.api import open_project
+from casp_core.engine.judge import Judge
+from casp_core.report.status import brief_text, status_text
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Json, NoGit, Option, Plain, Session
+
+
+def status(
+    line: Annotated[bool, Option("--line", help="Print only the plan, phase and step.")] = False,
+    no_git: NoGit = False,
+    as_json: Json = False,
+    plain: Plain = False,
+) -> None:
+    """Show where the project stands, on one screen. Drift does not change the exit code.
+
+    $ casp status
+    """
+    with open_project(no_git=no_git) as project:
+        if line:
+            from casp_core.workflow.brief import step_line
+            from casp_core.workflow.live.leases import Caller
+
+            step = step_line(project, Caller())
+            return say_json({"line": step}) if as_json else tell(step)
+        from casp_core.workflow import status as standing
+
+        standing.start_git(project)
+        report = Judge(project).check()
+        view = standing.status(project, report)
+        if as_json:
+            return say_json(view)
+        return say(
+            status_text(view, standing.surroundings(project), report, os.path.basename(project.root), painter(plain))
+        )
+
+
+def brief(session: Session = None, as_json: Json = False) -> None:
+    """Tell a fresh session the objective, the next item, and what is held, deferred and done.
+
+    $ casp brief
+    """
+    from casp_core.workflow.brief import brief as compose
+    from casp_core.workflow.live.leases import Caller
+
+    with open_project() as project:
+        view = compose(project, Caller(session))
+    say_json(view) if as_json else say(brief_text(view, painter()))

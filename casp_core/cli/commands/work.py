@@ -1,0 +1,83 @@
+"""`casp work` and `casp recover`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import painter, say, say_written
+from casp_core.project.draft import writing
+from casp_core.report.chain import answer_text, recovery_text
+from casp_core.workflow.chain.work import exit_code, work
+from casp_core.workflow.live.leases import Caller
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, DryRun, Json, Option, Session
+
+
+def _follow(verb: str, session: str | None, dry_run: bool, as_json: bool, take: list[str] | None = None) -> int:
+    with writing(dry_run=dry_run, finish=False) as draft:
+        answer = work(draft, verb, Caller(session), take or ())
+    if not as_json:
+        say(answer_text(answer, [] if dry_run else draft.notes, painter()))
+    if as_json or (dry_run and draft.edits):
+        say_written(draft, as_json, answer)
+    return exit_code(answer)
+
+
+def continue_(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:
+    """Carry on with the open work, or go on to whatever comes next.
+
+    $ casp work continue --json
+    """
+    return _follow("continue", session, dry_run, as_json)
+
+
+def next_(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:
+    """Close a shipped head, and begin the next phase.
+
+    $ casp work next
+    """
+    return _follow("next", session, dry_run, as_json)
+
+
+def end(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:
+    """Close the last phase, sum up, and look for more work.
+
+    $ casp work end
+    """
+    return _follow("end", session, dry_run, as_json)
+
+
+def find(
+    take: Annotated[list[str] | None, Option(metavar="ID", help="Draft and queue one of the candidates.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> int:
+    """Queue the work that is ready, and list what else could be taken.
+
+    $ casp work find --take audit
+    """
+    return _follow("find", session, dry_run, as_json, take)
+
+
+def recover(
+    apply: Annotated[bool, Option("--apply", help="Make the changes.")] = False,
+    choose: Annotated[list[str] | None, Option(metavar="NAME", help="Which of two resolutions to apply.")] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> int:
+    """Name each inconsistency and propose a resolution. It exits 1 while any remains.
+
+    $ casp recover
+    $ casp recover --apply --choose move-on
+    """
+    from casp_core.workflow.chain import recovery
+
+    with writing(dry_run=dry_run or not apply) as draft:
+        result = recovery.recover(draft, choose or ())
+    if not as_json:
+        say(recovery_text(result, draft.notes, painter()))
+    if as_json or (dry_run and draft.edits):
+        say_written(draft, as_json, result)
+    return int(result["exit_code"])

@@ -1,0 +1,98 @@
+"""The status screen, and the brief."""
+
+from typing import Any
+
+from casp_core.engine.finding import FAIL, PASS, Report
+from casp_core.report.findings import tally
+from casp_core.report.paint import RULE, Paint
+from casp_core.text import counted, shorten
+
+View = dict[str, Any]
+_WIDTH = 100
+
+
+def _labelled(label: str, lines: list[str], paint: Paint) -> list[str]:
+    return [f"  {paint((label if n == 0 else '').ljust(9), 'dim')} {line}" for n, line in enumerate(lines)]
+
+
+def _some(names: list[str], most: int, joint: str, paint: Paint) -> list[str]:
+    more = paint(f"  and {len(names) - most} more", "dim") if len(names) > most else ""
+    return [paint(joint.join(shorten(name, 32) for name in names[:most])) + more] if names else []
+
+
+def status_text(status: View, around: View, report: Report, folder: str, paint: Paint) -> list[str]:
+    state, git, project = status["state"], status["git"], status["project"]
+    shipped, total = state["phases_shipped_count"], state["phases_shipped_count"] + state["phases_queued_count"]
+    title = " ".join(filter(None, (project["name"] or folder, project["version"])))
+    where = [
+        git["head"] and f"{git['branch'] or 'detached'} at {git['head']}",
+        git["dirty_files"] and f"{git['dirty_files']} uncommitted",
+        git["ahead"] and f"{git['ahead']} to push",
+    ]
+    raised = list(dict.fromkeys(report.blocking + report.raised))
+    drift = [
+        f"{paint(f.severity.upper(), f.severity)} {paint(shorten(f'{f.rule} {f.label}', _WIDTH - 18))}"
+        for f in raised[:4]
+    ]
+    drift += [paint(f"and {len(raised) - 4} more; `casp check` has them all", "dim")] * (len(raised) > 4)
+    rows = {
+        "Progress": [f"{paint.bar(shipped, total)} {shipped} of {counted(total, 'phase')} shipped"],
+        "Last": [
+            paint(f"{state['current_phase']} · session {state['last_session_id']} · commit {state['last_commit']}")
+        ],
+        "Head": _head(state, paint),
+        "Queue": _some(around["line"], 4, " → ", paint),
+        "Backlog": _some(around["backlog"], 4, ", ", paint),
+        "Check": [
+            f"{paint('✗ drift', FAIL) if report.blocking else paint('✓ clean', PASS)} · {tally(report, paint)}",
+            *drift,
+        ],
+        "Commits": [paint(shorten(line, _WIDTH - 12)) for line in around["commits"]],
+    }
+    lines = [paint(title, "bold") + paint("".join(f" · {part}" for part in where if part), "dim"), paint(RULE, "dim")]
+    lines += [line for label, row in rows.items() for line in _labelled(label, row, paint)]
+    for heading, text in around["notes"].items():
+        body = [line for line in text.split("\n") if line.strip()]
+        lines += [
+            "",
+            f"  {paint(heading, 'bold')}",
+            *(f"  {paint(shorten(line.expandtabs(4), _WIDTH))}" for line in body[:5]),
+        ]
+    return lines
+
+
+def _head(state: View, paint: Paint) -> list[str]:
+    if not state["next_prompt"]:
+        return ["none; `casp work find` looks for work"]
+    standing = state["next_prompt_status"] or ("no status" if state["next_prompt_exists"] else "missing")
+    style = "note" if standing in ("queued", "in-progress") else FAIL
+    return [
+        f"{paint(state['next_phase'] or '', 'bold')} {paint(f'({standing})', style)}".strip(),
+        paint(state["next_prompt"], "dim"),
+    ]
+
+
+def brief_text(brief: View, paint: Paint) -> list[str]:
+    """It states facts and gives no orders, as context for a model should."""
+    plan, phase, item, counts = (brief[key] for key in ("plan", "phase", "next", "progress"))
+    facts = {
+        "Objective": plan and f"{plan['goal']} (plan {plan['slug']})",
+        "Boundary": plan and plan["boundary"],
+        "Progress": counts
+        and "{phases_shipped}/{phases} phases shipped, {items_done}/{items} items done".format(**counts),
+        "Stage": brief["stage"] + ("; `casp recover` explains" if brief["stage"] == "inconsistent" else ""),
+        "Phase": phase and "{id} ({status}), {path}".format(**phase),
+        "Next item": item and "{ref}: {title}".format(**item),
+    }
+    lists = {
+        "held": ["{ref}: {holder}".format(**row) for row in brief["held"]],
+        "deferred": ["{ref}: {reason}".format(**row) for row in brief["deferred"]],
+        "done": ["{ref}: {title}".format(**row) for row in brief["done"]],
+        "shipped": [", ".join(brief["shipped"])] * bool(brief["shipped"]),
+        "drift": brief["drift"] or ["none"] * ("drift" not in brief["left_out"]),
+    }
+    lines = [f"{paint(label, 'bold')}: {paint(text)}" for label, text in facts.items() if text]
+    for key, rows in lists.items():
+        rows += [f"({more} more left out)"] if (more := brief["left_out"].get(key)) else []
+        lines += [f"{paint(key.capitalize(), 'bold')}:", *(f"  {paint(row)}" for row in rows)] if rows else []
+    return [*lines, "`casp work continue` gives the next step, and `casp plan show` the whole plan."]

@@ -1,0 +1,90 @@
+"""What a fresh session needs to know, in a size that never floods it."""
+
+import json
+from typing import Any
+
+from casp_core.engine.judge import Judge
+from casp_core.project.errors import CaspError
+from casp_core.project.plans import Node, Plan
+from casp_core.project.project import Project
+from casp_core.project.transaction import Transaction
+from casp_core.text import shorten
+from casp_core.workflow.chain.stage import stage_of
+from casp_core.workflow.live.leases import Caller
+from casp_core.workflow.naming import id_of
+from casp_core.workflow.plans import backlog
+from casp_core.workflow.plans.holds import Holds
+from casp_core.workflow.plans.progress import offers
+from casp_core.workflow.plans.views import View, progress_of
+
+LIMIT = 4000
+_CUTS = ((10, 300), (8, 160), (5, 160), (4, 100), (2, 80), (1, 30), (0, 10))
+"""Ever smaller bounds on the entries of a list and the characters of a text."""
+
+
+def brief(project: Project, caller: Caller) -> View:
+    report = Judge(project).check()
+    whole: View = {
+        "stage": stage_of(project, report, Transaction(project.root).was_interrupted)[0],
+        **dict.fromkeys(("plan", "phase", "next", "progress")),
+        **{key: [] for key in ("held", "deferred", "done", "shipped")},
+        "drift": [
+            f"{f.severity.upper()} {f.rule} {f.headline}" for f in dict.fromkeys(report.blocking + report.raised)
+        ],
+    }
+    try:
+        whole |= _work(project, Holds(project, caller))
+    except CaspError as error:
+        if not project.exists("casp/state.json"):
+            raise
+        whole["drift"] = whole["drift"] or [str(error)]
+    for most, width in _CUTS:
+        left_out = {
+            key: len(value) - most for key, value in whole.items() if isinstance(value, list) and len(value) > most
+        }
+        view: View = _cut(whole, most, width) | {"left_out": left_out}
+        if len(json.dumps(view, indent=2)) < LIMIT - 200:
+            break
+    return view
+
+
+def _cut(value: Any, most: int, width: int) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(item, most, width) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cut(item, most, width) for item in value[:most]]
+    return shorten(value, max(width, 16)) if isinstance(value, str) else value
+
+
+def _current_plan(project: Project) -> Plan | None:
+    plans = project.plans
+    queued = (plans.plan_of(prompt) for prompt in plans.line)
+    others = sorted((plan for plan in plans.plans.values() if not plan.is_archived), key=lambda plan: plan.is_complete)
+    return next(filter(None, queued), None) or next(iter(others), None)
+
+
+def _work(project: Project, holds: Holds) -> View:
+    plans, head, plan = project.plans, project.head, _current_plan(project)
+    item = next(offers(project, holds), None)
+    done = sorted((i for i in plans.all_items if i.is_done and not i.is_removed), key=lambda i: i.prompt.is_open)[::-1]
+    holdable: list[Node] = [*project.queue.open, *plans.all_items]
+    return {
+        "plan": plan and {"slug": plan.slug, "goal": plan.goal, "boundary": plan.boundary or None},
+        "phase": head and {"id": id_of(project, head), "path": head.path, "status": head.status},
+        "next": item and {"ref": item.ref, "title": item.title},
+        "progress": progress_of(project, plan.phases) if plan else None,
+        "held": [{"ref": plans.ref_of(node), "holder": holds.holder_of(node)} for node in holdable if holds.on(node)],
+        "deferred": [{"ref": row["ref"], "reason": row["reason"]} for row in backlog.deferred(project)],
+        "done": [{"ref": item.ref, "title": item.title} for item in done],
+        "shipped": project.state.names("phases_shipped")[::-1],
+    }
+
+
+def step_line(project: Project, caller: Caller) -> str:
+    """`plan · phase · done/items · next item`, without the parts that do not apply."""
+    if not (head := project.head):
+        return "no head"
+    plan, counts = project.plans.plan_of(head), progress_of(project, [head])
+    item = next(offers(project, Holds(project, caller), head), None) if head.is_open else None
+    tally = f"{counts['items_done']}/{counts['items']}" if counts["items"] else head.status
+    return " · ".join(filter(None, (plan and plan.slug, id_of(project, head), tally, item.id if item else None)))

@@ -1,0 +1,145 @@
+"""Looking for work when the queue is empty."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from casp_core.engine.hooks import Candidate
+from casp_core.engine.judge import Judge
+from casp_core.engine.outsiders import describe
+from casp_core.project.documents import Document
+from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError
+from casp_core.project.items import Item
+from casp_core.project.project import Project
+from casp_core.text import counted, shell_line, suggestion
+from casp_core.workflow import facts, history
+from casp_core.workflow.drafting import draft_phase
+from casp_core.workflow.lineup import line_of, prompt_at
+from casp_core.workflow.naming import known_phase, slug_from
+from casp_core.workflow.plans.backlog import deferrals, unlisted
+from casp_core.workflow.plans.deferral import enqueue, rehome
+from casp_core.workflow.vetting import vet
+
+_SHOWN = 100
+
+
+def find(draft: Draft, take: Sequence[str]) -> dict[str, Any]:
+    """Queue what is ready, and whatever `take` names of the rest."""
+    for path in [prompt.path for prompt in _ready(draft.project)]:
+        enqueue(draft, prompt_at(draft, path))
+    offered, failures = _survey(draft.project)
+    for name in dict.fromkeys(take):
+        if name not in offered:
+            if any(phase.id == name for phase in line_of(draft.project)):
+                continue
+            raise CaspError(
+                f"'{name}' is not on offer; {suggestion(name, offered) or '`casp work find` lists what is'}"
+            )
+        _take(draft, offered.pop(name))
+    if take:
+        vet(draft, "queue that work")
+    queued, rest = [phase.id for phase in line_of(draft.project)], list(offered.values())
+    listed = [{"id": c.id, "title": c.title, "reason": c.reason} for c in rest[:_SHOWN]]
+    answer = {
+        "queued": queued,
+        "candidates": listed,
+        "candidates_left_out": len(rest) - len(listed),
+        "failed_sources": failures,
+    }
+    if queued:
+        return answer | {
+            "reason": "queued",
+            "phase": queued[0],
+            "message": f"{queued[0]} is next.",
+            "commands": ["casp work next"],
+        }
+    if rest:
+        message = f"The queue is empty, and {counted(len(rest), 'piece')} of work could be taken."
+        return answer | {
+            "reason": "candidates",
+            "message": message,
+            "commands": [shell_line("casp work find --take", rest[0].id)],
+        }
+    message = (
+        "Nothing is queued or waiting. Add work with `casp plan new GOAL`, or `casp new prompt --slug NAME --queue`."
+    )
+    return answer | {"reason": "nothing_found", "message": message, "commands": []}
+
+
+def _ready(project: Project) -> list[Document]:
+    held = project.plans.deferrals
+    backlog = filter(None, map(project.queue.find, project.state.names("phases_backlog")))
+    due = sorted((p for p in held if held[p].is_due(project.today)), key=lambda prompt: str(held[prompt].until))
+    return list(dict.fromkeys([*due, *(prompt for prompt in backlog if prompt.is_open and prompt not in held)]))
+
+
+def _due_items(project: Project) -> Iterator[Candidate]:
+    for node, deferral in deferrals(project):
+        if isinstance(node, Item) and node.prompt.status == "shipped" and deferral.is_due(project.today):
+            yield Candidate(node.ref, node.title, f"deferred until {deferral.until}: {deferral.note}")
+
+
+def _backlog(project: Project) -> Iterator[Candidate]:
+    shipped = project.state.names("phases_shipped")
+    names = (
+        name for name in project.state.names("phases_backlog") if not project.queue.find(name) and name not in shipped
+    )
+    return (Candidate(name, name, "in phases_backlog, with no prompt", name) for name in names if name)
+
+
+def _forgotten(project: Project) -> Iterator[Candidate]:
+    for prompt in unlisted(project):
+        name = project.queue.id_of(prompt)
+        yield Candidate(name, str(prompt.meta.get("title") or name), f"{prompt.path} is in no list and no chain", name)
+
+
+def _stale_facts(project: Project) -> Iterator[Candidate]:
+    for name, reasons in facts.stale(facts.check(project)).items():
+        yield Candidate(f"fact:{name}", f"Verify the fact {name}", "; ".join(reasons))
+
+
+def _audit(project: Project) -> Iterator[Candidate]:
+    if project.state.text("last_deep_audit"):
+        found = history.audit(project)
+        if found["watermarkOrphaned"]:
+            yield Candidate("audit", f"Audit up to {found['head']}", "last_deep_audit is not in the history of HEAD")
+        elif not all(map(project.state.owns, found["files"])):
+            reason = f"{counted(found['unauditedCount'], 'commit')} since {found['watermark']}"
+            yield Candidate("audit", f"Audit up to {found['head']}", reason)
+
+
+def _survey(project: Project) -> tuple[dict[str, Candidate], list[dict[str, str]]]:
+    """The candidates by id, and each source that failed."""
+    judge = Judge(project)
+    own = (_due_items, _backlog, _forgotten, _stale_facts, _audit)
+    sources: list[tuple[str, Callable[[Any], Any], object]] = [(source.__name__[1:], source, project) for source in own]
+    sources += [
+        (plugin.name, source, judge.facts) for plugin in judge.registry.plugins for source in plugin.work_sources
+    ]
+    offered: dict[str, Candidate] = {}
+    failures = []
+    for name, source, subject in sources:
+        try:
+            for candidate in source(subject):
+                if not (isinstance(candidate, Candidate) and all(isinstance(field, str) for field in candidate[:3])):
+                    raise TypeError(f"a work source must give casp.Candidate records of text, not {candidate!r}")
+                offered.setdefault(candidate.id, candidate)
+        except (Exception, SystemExit) as error:
+            failures.append({"source": name, "error": describe(error)})
+    return offered, failures
+
+
+def _take(draft: Draft, candidate: Candidate) -> None:
+    project = draft.project
+    if isinstance(item := project.plans.find(candidate.id), Item):
+        rehome(draft, item)
+        return
+    phase = known_phase(project, name := candidate.phase or slug_from(candidate.title))
+    if phase and phase.prompt and phase.prompt.is_open:
+        path = phase.prompt.path
+    else:
+        used = phase and (phase.prompt or phase.id in project.state.names("phases_shipped"))
+        name = slug_from(f"{name} {project.today} {project.git.short('HEAD')}") if used else phase.id if phase else name
+        path = draft_phase(draft, name, candidate.title)
+        draft.set_meta(path, title=candidate.title, reason=candidate.reason)
+    enqueue(draft, prompt_at(draft, path))

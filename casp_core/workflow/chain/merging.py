@@ -1,0 +1,125 @@
+"""A three-way merge of a state file that git left with conflict markers."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError, Malformed
+from casp_core.project.git.repository import Repository
+from casp_core.project.json_reader import read_json
+from casp_core.project.limits import conflict_line
+from casp_core.project.paths import STATE_FILE
+from casp_core.project.queue import Phase
+from casp_core.workflow.chain.problems import OURS, THEIRS, Problem, Remedy
+from casp_core.workflow.naming import id_of
+from casp_core.workflow.shipping import move_on
+
+_HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
+_ABSENT: Any = object()
+_LATER_WINS = ("updated_at", "last_session_id", "casp_version")
+_OURS_WINS = ("last_commit", "last_change", "last_deep_audit", "current_phase", "next_phase", "next_prompt")
+
+
+def conflicted_state(draft: Draft) -> Iterator[Problem]:
+    if not (draft.project.exists(STATE_FILE) and conflict_line((text := draft.text(STATE_FILE)).replace("\r\n", "\n"))):
+        return
+    git = draft.project.git
+    sides = (_side(git, text, group, stage) for group, stage in ((1, ":2"), (3, ":3")))
+    (our_text, ours), (_, theirs) = sides
+    base, disputes = _base(git, text), list[str]()
+    merged = _merge_states(git, base, ours, theirs, disputes)
+    remedies = [Remedy("merge the lists and keep the later claims", partial(_settle, draft, our_text, ours, merged))]
+    if disputes:
+        other = _merge_states(git, base, ours, theirs, [], prefer_theirs=True)
+        remedies = [
+            Remedy(
+                f"merge it, keeping {whose} value of {', '.join(disputes)}",
+                partial(_settle, draft, our_text, ours, state),
+                choice,
+            )
+            for choice, whose, state in ((OURS, "our", merged), (THEIRS, "their", other))
+        ]
+    yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, ("state.file",))
+
+
+def _read(text: str) -> dict[str, Any]:
+    if not isinstance(value := read_json(text.removeprefix("\ufeff"), STATE_FILE), dict):
+        raise Malformed(STATE_FILE, 1, "it must hold a JSON object")
+    return value
+
+
+def _stored(git: Repository, where: str) -> str:
+    git.require()
+    return git.git.text("cat-file", "blob", f"{where}:{git.in_repository(STATE_FILE)}") + "\n"
+
+
+def _side(git: Repository, text: str, group: int, stage: str) -> tuple[str, dict[str, Any]]:
+    """From the markers, which keeps what a person has changed since; from the index if those do not give JSON."""
+    try:
+        return (side := re.sub(_HUNK, lambda hunk: hunk[group], text)), _read(side)
+    except Malformed:
+        return (side := _stored(git, stage)), _read(side)
+
+
+def _base(git: Repository, text: str) -> dict[str, Any]:
+    """The common ancestor's state: during the merge, from the markers, or from a merge that was committed with them."""
+    with suppress(CaspError):
+        return _read(_stored(git, ":1"))
+    with suppress(CaspError):
+        if all(hunk[2] is not None for hunk in re.finditer(_HUNK, text)):
+            return _read(re.sub(_HUNK, lambda hunk: hunk[2], text))
+        parents = git.git.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()[1:3]
+        return _read(_stored(git, git.git.text("merge-base", *parents)))
+    return {}
+
+
+def _merge_states(
+    git: Repository,
+    base: dict[str, Any],
+    ours: dict[str, Any],
+    theirs: dict[str, Any],
+    disputes: list[str],
+    prefer_theirs: bool = False,
+) -> dict[str, Any]:
+    def merge(key: str, old: Any, a: Any, b: Any) -> Any:
+        if a == b or old in (a, b):
+            return b if a == old else a
+        if isinstance(a, list) and isinstance(b, list):
+            dropped = [entry for entry in (old if isinstance(old, list) else ()) if entry not in a or entry not in b]
+            return [entry for entry in a + [entry for entry in b if entry not in a] if entry not in dropped]
+        if isinstance(a, dict) and isinstance(b, dict):
+            old = old if isinstance(old, dict) else {}
+            inner = {k: merge(f"{key}.{k}".lstrip("."), *(s.get(k, _ABSENT) for s in (old, a, b))) for k in a | b}
+            return {k: value for k, value in inner.items() if value is not _ABSENT}
+        if key in _LATER_WINS:
+            return max(a, b, key=lambda value: value if isinstance(value, str) and value != "pending" else "")
+        if key not in _OURS_WINS:
+            disputes.append(key)
+        return b if prefer_theirs and key not in _OURS_WINS else a
+
+    state: dict[str, Any] = dict(merge("", base, ours, theirs))
+    # Their commit is in no history of HEAD until the merge is committed; ours is true both before and after.
+    if "last_commit" in ours and not git.is_ancestor(str(state.get("last_commit"))):
+        state["last_commit"] = ours["last_commit"]
+    if isinstance(queued := state.get("phases_queued"), list) and isinstance(
+        shipped := state.get("phases_shipped"), list
+    ):
+        state["phases_queued"] = [name for name in queued if name not in shipped]
+    return state
+
+
+def _settle(draft: Draft, our_text: str, ours: dict[str, Any], merged: dict[str, Any]) -> None:
+    draft.write(STATE_FILE, our_text)
+    for key in ours.keys() - merged.keys():
+        draft.unset_state(key)
+    for key, value in merged.items():
+        draft.set_json(STATE_FILE, (key,), value)
+    # The other side shipped what ours was about to do, which is not a wish to redo it.
+    with suppress(CaspError):
+        project = draft.project
+        if (head := project.head) and head.status == "shipped":
+            move_on(draft, project, Phase(id_of(project, head), head))
+    draft.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")

@@ -1,0 +1,94 @@
+"""Recorded facts: views of the FACT rules, and measuring a fact again."""
+
+import hashlib
+import subprocess
+from typing import Any
+
+from casp_core.engine.finding import Report
+from casp_core.engine.judge import Judge
+from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError
+from casp_core.project.paths import FACTS_FILE
+from casp_core.project.project import Project
+from casp_core.project.tree import FILE
+from casp_core.text import shorten, suggestion
+from casp_core.workflow.vetting import refusal
+
+_FRESHNESS = ("source", "hash", "ttl")
+_LONGEST_VALUE = 4096
+
+
+def check(project: Project) -> Report:
+    return Judge(project).check(["CASP-FACT-*"])
+
+
+def _entries(project: Project, report: Report) -> list[dict[str, Any]]:
+    if faults := [f for f in report.blocking if f.id == "fact.file" or not f.rule.startswith("CASP-FACT-")]:
+        raise refusal("the facts cannot be judged", faults)
+    return list(project.read_json(FACTS_FILE)["facts"]) if project.exists(FACTS_FILE) else []
+
+
+def stale(report: Report) -> dict[str, list[str]]:
+    """For each fact whose source or age no longer supports it, why."""
+    reasons: dict[str, list[str]] = {}
+    for finding in report.raised:
+        area, aspect, name, *_ = [*finding.id.split(".", 2), "", ""]
+        if area == "fact" and aspect in _FRESHNESS:
+            reasons.setdefault(name, []).append(finding.message)
+    return reasons
+
+
+def listing(project: Project) -> list[dict[str, Any]]:
+    reasons = stale(report := check(project))
+    return [
+        {key: entry.get(key) for key in ("id", "value", "source", "verified_at")}
+        | {"fresh": entry["id"] not in reasons}
+        for entry in _entries(project, report)
+    ]
+
+
+def stale_listing(project: Project) -> list[dict[str, Any]]:
+    _entries(project, report := check(project))
+    return [{"id": name, "reasons": reasons} for name, reasons in stale(report).items()]
+
+
+def entry_named(project: Project, name: str) -> tuple[int, dict[str, Any]]:
+    entries = {entry["id"]: (n, entry) for n, entry in enumerate(_entries(project, check(project)))}
+    if name not in entries:
+        raise CaspError(
+            f"{FACTS_FILE} has no fact '{name}'; {suggestion(name, entries) or '`casp fact list` shows them'}"
+        )
+    if not (entries[name][1].get("method") or "").strip():
+        raise CaspError(f"the fact '{name}' has no method to run; give it one in {FACTS_FILE}")
+    return entries[name]
+
+
+def measure(project: Project, method: str) -> str:
+    """The one place where casp runs something from the repository."""
+    done = subprocess.run(
+        method, shell=True, cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+    value, errors = (stream.decode(errors="replace").strip() for stream in (done.stdout, done.stderr))
+    if done.returncode:
+        raise CaspError(
+            f"the method exited with {done.returncode}, so nothing was recorded", *shorten(errors, 2000).splitlines()
+        )
+    if not 0 < len(value) <= _LONGEST_VALUE:
+        raise CaspError(f"the method must print a value of 1 to {_LONGEST_VALUE} characters, so nothing was recorded")
+    return value
+
+
+def record(draft: Draft, measured: dict[str, Any], value: str) -> None:
+    project = draft.project
+    position, entry = entry_named(project, measured["id"])
+    if entry["method"] != measured["method"]:
+        raise CaspError(f"the method of '{entry['id']}' changed while it ran; run the command again")
+    # An unchanged value keeps its JSON type.
+    fields = {"value": entry["value"] if str(entry.get("value")) == value else value, "verified_at": str(project.today)}
+    if project.tree.kind(source := entry.get("source") or "") == FILE:
+        fields["source_hash"] = f"sha256:{hashlib.sha256(project.tree.read_bytes(source, limit=None)).hexdigest()}"
+    if commit := project.git.short("HEAD"):
+        fields["verified_commit"] = commit
+    for key, field in fields.items():
+        draft.set_json(FACTS_FILE, ("facts", position, key), field)
+    draft.notes.append(f"recorded {entry['id']} = {value}")

@@ -1,0 +1,48 @@
+"""Checking every project under a folder."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from casp_core.engine.api import check
+from casp_core.engine.finding import Report
+from casp_core.engine.judge import incomplete
+from casp_core.project.errors import CaspError, UsageError
+from casp_core.project.paths import STATE_FILE
+
+_SKIPPED = ("node_modules", "dist", "build")
+
+
+def find_projects(top: str) -> list[str]:
+    """Sorted, and relative to `top`. A folder that cannot be searched is listed too, since it may hide one."""
+    if not os.path.isdir(top):
+        raise UsageError(f"there is no folder {top}")
+    found: list[str] = []
+    for folder, names, _ in os.walk(top, onerror=lambda error: found.append(error.filename)):
+        if "casp" in names and os.path.lexists(os.path.join(folder, STATE_FILE)):
+            found.append(folder)
+        names[:] = [name for name in names if name[0] != "." and name not in _SKIPPED]
+    if not found:
+        raise CaspError(f"there is no project under {top}, so nothing was checked")
+    return sorted(os.path.relpath(folder, top).replace(os.sep, "/") for folder in found)
+
+
+def _check_one(top: str, options: dict[str, Any], name: str) -> Report:
+    try:
+        os.lstat(os.path.join(top, name, STATE_FILE))
+        return check(os.path.join(top, name), **options)
+    except Exception as error:
+        return Report([incomplete(error)])
+
+
+def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
+    """In the order of `names`, on all cores."""
+    work = partial(_check_one, top, options)
+    # The first runs here, so that every worker inherits the loaded plugins and a warm cache of rules.
+    yield work(names[0])
+    if rest := names[1:]:
+        from concurrent.futures import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(min(len(rest), 60, (os.cpu_count() or 1) + 1)) as pool:
+            yield from pool.map(work, rest, chunksize=4)

@@ -1,0 +1,84 @@
+"""Claiming and releasing paths, and the controller's role."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from casp_core.project.errors import CaspError
+from casp_core.project.local import local_folder, write_file
+from casp_core.project.paths import inside
+from casp_core.workflow.live import journal
+from casp_core.workflow.live.guard import CLAIMS, arming, is_enforcing, switch_file
+from casp_core.workflow.live.leases import Caller, Leases, covers, describe, new_row, shared_root
+
+
+class Claims:
+    """Each method gives the sentences that say what it did."""
+
+    def __init__(self, root: str, caller: Caller, dry_run: bool = False) -> None:
+        self._root, self._caller, self._dry_run = root, caller, dry_run
+        self._leases = Leases(root, CLAIMS, dry_run)
+
+    def _spelled(self, path: str) -> str:
+        """A path as typed in the current folder, as the project spells it."""
+        real = os.path.realpath(path.strip().replace("\\", "/"))
+        if real == self._root:
+            raise CaspError("the whole project cannot be claimed; name the folders or files that you will change")
+        if not (real.startswith(os.path.join(self._root, "")) and (clean := inside(real[len(self._root) + 1 :]))):
+            raise CaspError(f"{path} lies outside the project")
+        return clean
+
+    def _free(self, typed: str) -> str:
+        path = self._spelled(typed)
+        for row in self._leases.rows:
+            if (covers(row["path"], path) or covers(path, row["path"])) and not self._caller.owns(row):
+                raise CaspError(f"{path} cannot be claimed: {describe(row)}")
+        return path
+
+    def note(self, kind: str, **fields: Any) -> None:
+        if not self._dry_run:
+            journal.note(self._leases.home, self._caller.name, kind, **fields)
+
+    def claim(self, paths: list[str], ttl: float, label: str | None, note: str | None) -> list[str]:
+        with self._leases as leases:
+            rows = [leases.take(self._free(path), self._caller, ttl, label=label, note=note) for path in paths]
+        self.note("claim", paths=[row["path"] for row in rows], label=label)
+        return [describe(row) for row in rows]
+
+    def release(self, paths: list[str] | None) -> list[str]:
+        """With no paths, all of the caller's."""
+        with self._leases as leases:
+            wanted = paths and set(map(self._spelled, paths))
+            rows = [row for row in leases.rows if (row["path"] in wanted if wanted else self._caller.owns(row))]
+            if rival := next((row for row in rows if not self._caller.owns(row)), None):
+                raise CaspError(f"only its holder can release a claim: {describe(rival)}")
+            leases.drop(rows)
+        if rows:
+            self.note("release", paths=[row["path"] for row in rows])
+        return [f"released {row['path']}" for row in rows] or [f"{self._caller.name} held nothing to release"]
+
+    def control(self, ttl: float, label: str | None, release: bool) -> list[str]:
+        with self._leases as leases:
+            if leases.controller and not self._caller.owns(leases.controller):
+                raise CaspError(describe(leases.controller))
+            leases.controller = None if release else new_row(self._caller, ttl, label=label)
+        self.note("release" if release else "claim", role="controller")
+        return [describe(leases.controller) if leases.controller else "there is no controller now"]
+
+    def listing(self) -> dict[str, Any]:
+        armed, reason = arming(self._leases)
+        standing = {"enforcing": is_enforcing(self._leases.home), "reserved_paths": {"armed": armed, "reason": reason}}
+        return self._leases.as_json() | standing
+
+
+def switch(root: str | None, on: bool, dry_run: bool) -> list[str]:
+    """Stand the guard down or up, for one project or, with no root, for the user."""
+    home = root and shared_root(root)
+    path = switch_file(home)
+    if on and not dry_run:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+    elif not dry_run:
+        os.makedirs(local_folder(home) if home else os.path.dirname(path), exist_ok=True)
+        write_file(path, b"")
+    return [f"{'removed' if on else 'created'} {path}, the switch that turns the claim guard off"]

@@ -1,0 +1,54 @@
+"""The hook that a coding agent calls around each edit. It blocks a write to another's claim, and nothing else."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+
+from casp_core.project.paths import roots_around
+from casp_core.text import printable
+from casp_core.workflow.live import journal
+from casp_core.workflow.live.guard import CLAIMS, is_enforcing, objection
+from casp_core.workflow.live.leases import Caller, Leases
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+BLOCKED = 2
+WRITING_TOOLS = ("Edit", "Write", "NotebookEdit", "MultiEdit")
+_EVENTS = {"SessionStart": "session-start", "Stop": "stop", "SubagentStop": "subagent-stop", "PostToolUse": "edit"}
+
+
+def answer(given: BinaryIO, errors: BinaryIO) -> int:
+    """The exit code. A fault of the hook's own must never stop an agent, so every one gives 0."""
+    with suppress(Exception):
+        if reason := _judge(json.loads(given.read().decode("utf-8-sig", errors="replace"))):
+            errors.write(f"casp live: {printable(reason)}\n".encode())
+            return BLOCKED
+    return 0
+
+
+def _judge(payload: dict[str, Any]) -> str | None:
+    event, here, target = payload.get("hook_event_name"), payload.get("cwd") or os.getcwd(), None
+    if event in ("PreToolUse", "PostToolUse"):
+        if payload.get("tool_name") not in WRITING_TOOLS:
+            return None
+        named = payload["tool_input"].get("file_path") or payload["tool_input"]["notebook_path"]
+        target = os.path.realpath(os.path.join(here, named.replace("\\", "/")))
+    caller = Caller(payload.get("session_id"))
+    # The file says which projects are concerned: an agent may write into a worktree that it is not standing in.
+    for root in roots_around(target or os.path.realpath(here)):
+        leases, path = Leases(root, CLAIMS), (target or root)[len(root) + 1 :].replace(os.sep, "/")
+        if not is_enforcing(leases.home):
+            continue
+        if event in _EVENTS:
+            journal.note(leases.home, caller.name, _EVENTS[event], path=path)
+        elif target and (
+            reason := objection(root, leases, path, [caller, Caller(os.environ.get("CASP_SESSION") or caller.name)])
+        ):
+            with suppress(Exception):
+                journal.note(leases.home, caller.name, "denied", path=path)
+            return reason
+    return None

@@ -1,0 +1,61 @@
+"""What a reference names: a plan, a phase or an item."""
+
+from casp_core.project.documents import Document
+from casp_core.project.errors import CaspError
+from casp_core.project.items import Item
+from casp_core.project.plans import Plan
+from casp_core.project.project import Project
+from casp_core.project.queue import Phase
+from casp_core.text import suggestion
+from casp_core.workflow.naming import known_phase, phase_named
+
+
+def sound(document: Document) -> Document:
+    if document.error:
+        raise CaspError(f"{document.path}:{document.error_line or 1}: {document.error}")
+    return document
+
+
+def plan_named(project: Project, name: str) -> Plan:
+    plans = project.plans.plans
+    if not (plan := plans.get(name.strip().lower())):
+        raise CaspError(f"there is no plan '{name}'; {suggestion(name, plans) or '`casp plan list` shows them'}")
+    sound(plan.document)
+    return plan
+
+
+def work_named(project: Project, ref: str) -> Item | Phase:
+    name, slash, item_id = ref.strip().partition("/")
+    phase = phase_named(project, name)
+    if phase.prompt:
+        sound(phase.prompt)
+    if not slash:
+        return phase
+    items = {item.id.lower(): item for item in project.plans.items_of(phase.prompt)}
+    if item := items.get(item_id.lower()):
+        return item
+    faults = (
+        f"{f.path}:{f.line}: {f.cause}" for f in project.plans.faults if phase.prompt and f.path == phase.prompt.path
+    )
+    hint = next(faults, None) or suggestion(item_id, items) or "`casp plan show` lists its items"
+    raise CaspError(f"{phase.id} has no item '{item_id}'; {hint}")
+
+
+def item_named(project: Project, ref: str) -> Item:
+    if "/" in ref and isinstance(item := work_named(project, ref), Item):
+        return item
+    alike = [item.ref for item in project.plans.all_items if item.id.lower() == ref.lower()]
+    hint = f"did you mean '{alike[0]}'?" if alike else "a whole phase is finished with `casp ship`"
+    raise CaspError(f"'{ref}' names no item, which is written PHASE/ITEM; {hint}")
+
+
+def anything_named(project: Project, ref: str) -> Item | Phase | Plan:
+    """Where a plan and a phase share a name, `plan:` or `phase:` in front says which."""
+    kind, _, name = ref.partition(":")
+    if name and kind in ("plan", "phase"):
+        return plan_named(project, name) if kind == "plan" else work_named(project, name)
+    if ref.lower() not in project.plans.plans:
+        return work_named(project, ref)
+    if known_phase(project, ref):
+        raise CaspError(f"'{ref}' is both a plan and a phase; write plan:{ref} or phase:{ref}")
+    return plan_named(project, ref)

@@ -1,0 +1,58 @@
+"""Judging what a push would publish: each project in each tip, with the push's range as the change under review."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from casp_core.engine.finding import Report
+from casp_core.engine.judge import Judge
+from casp_core.project.errors import CaspError
+from casp_core.project.git.repository import is_hex
+from casp_core.project.past import Past
+from casp_core.project.project import today
+
+
+class Update(NamedTuple):
+    tip: str
+    ref: str
+    """The remote's name for it."""
+    replaces: str
+
+
+def updates_from_git(text: str) -> list[Update]:
+    """From the lines that git gives a pre-push hook. A deletion publishes nothing."""
+    rows = [line.rsplit(" ", 3) for line in text.splitlines() if line.strip()]
+    if not all(len(row) == 4 and is_hex(row[1]) and is_hex(row[3]) for row in rows):
+        raise CaspError("standard input is not what git gives a pre-push hook; `casp verify REV` checks one commit")
+    return [Update(*row[1:]) for row in rows if row[1].strip("0")]
+
+
+def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
+    """pre-commit consumes git's lines and passes on only the first, without its range if it holds the root commit."""
+    tip, local, ref, old = (
+        environment.get(f"PRE_COMMIT_{n}", "") for n in ("TO_REF", "LOCAL_BRANCH", "REMOTE_BRANCH", "FROM_REF")
+    )
+    return [Update(tip or local or "HEAD", ref, old)]
+
+
+def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]]:
+    """A title and a report for each project of each tip."""
+    git = past.repository
+    for tip, ref, replaces in dict.fromkeys(updates):
+        if not (sha := git.sha(tip)):
+            if is_hex(tip) and git.git.text("cat-file", "-t", f"{tip}^{{}}") in ("blob", "tree"):
+                continue
+            sha = git.resolve(tip)
+        old = git.sha(replaces) if replaces.strip("0") else None
+        base = old if old and git.git.maybe("merge-base", old, sha) else None
+        for folder in _projects(past, sha, old):
+            root = os.path.normpath(os.path.join(past.top, folder))
+            project = past.project(sha, root=root, base=base, day=today(), ref=ref)
+            name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+            yield " ".join(filter(None, ("casp:check", name, git.short(tip), folder))), Judge(project).check()
+
+
+def _projects(past: Past, tip: str, old: str | None) -> list[str]:
+    """A project that the push takes away is judged too, and fails. One that only moves is judged where it lands."""
+    roots, before = past.roots(tip), past.roots(old) if old else []
+    return sorted({*roots, *before}) if len(roots) < len(before) else roots

@@ -1,0 +1,125 @@
+"""The end of a session: `ship` and `close`."""
+
+from casp_core.project.documents import Document
+from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError
+from casp_core.project.git import review, search
+from casp_core.project.logs import declared_phases, listed
+from casp_core.project.project import Project
+from casp_core.project.queue import Phase
+from casp_core.project.tree import FILE
+from casp_core.workflow import logbook
+from casp_core.workflow.lineup import file_under, point_at
+from casp_core.workflow.naming import id_of, known_phase, phase_named
+
+
+def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase:
+    if path is None:
+        return phase_named(project, name)
+    project.prompts  # noqa: B018
+    if not (prompt := project.library.get(path)):
+        raise CaspError(f"the project has no prompt at {path}")
+    known = known_phase(project, name)
+    if known and known.prompt not in (None, prompt):
+        raise CaspError(f"'{name}' is the phase of another prompt; `casp ship {prompt.slug}` ships {path}")
+    return Phase(known.id if known else name.strip(), prompt)
+
+
+def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
+    """Mark a phase shipped, leaving the pointer where it is. Gives the log that was used."""
+    project, prompt = draft.project, phase.prompt
+    if not prompt:
+        raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
+    if prompt.error:
+        raise CaspError(f"{prompt.path}:{prompt.error_line or 1}: {prompt.error}")
+    if prompt.status == "archived":
+        raise CaspError(f"{phase.id} is archived; `casp plan restore {phase.id}` brings it back")
+    log = logbook.log_named(project, log_id) if log_id is not None else logbook.log_for(project, phase)
+    if prompt.status != "shipped":
+        draft.set_meta(prompt.path, status="shipped")
+    _cite(draft, project, prompt, log)
+    _declare(draft, project, log, phase)
+    file_under(draft, project, phase, "phases_shipped")
+    if prompt.meta.keys() & {"items", "plan", "deferred"}:
+        from casp_core.workflow.vetting import plan_failures, refusal
+
+        # A lost commit only warns once its phase has shipped, so the state before is asked as well.
+        if failures := plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path):
+            raise refusal(f"{phase.id} cannot ship yet", failures)
+    draft.notes.append(f"shipped {phase.id}, with the log {log.stem}")
+    return log
+
+
+def _cite(draft: Draft, project: Project, prompt: Document, log: Document) -> None:
+    """Name the log in the prompt. An earlier session's log stays named too."""
+    earlier = [path for path in listed(prompt.meta.get("session_log")) if project.tree.kind(path) == FILE]
+    for key, entry, kept in (("session_id", log.stem, []), ("session_log", log.path, earlier)):
+        old = prompt.meta.get(key)
+        if entry in listed(old):
+            continue
+        if isinstance(old, list) and listed(old) == old:
+            draft.append_meta(prompt.path, key, value=entry)
+        else:
+            draft.set_meta(prompt.path, **{key: [*kept, entry] if kept else entry})
+
+
+def _declare(draft: Draft, project: Project, log: Document, phase: Phase) -> None:
+    """A log that names no phase is given this one, where the project's logs are expected to."""
+    if declared_phases(log):
+        if not logbook.declares(project, log, phase):
+            draft.notes.append(f"{log.path} declares another phase; add {phase.id} to its `phase` if it covers both")
+    elif "phase" in log.meta or any(map(declared_phases, project.logs.values())):
+        draft.set_meta(log.path, phase=phase.id)
+
+
+def close(draft: Draft, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
+    project = draft.project
+    head, short = project.head, _closing_commit(project, commit)
+    log = logbook.log_named(project, log_id) if log_id is not None else logbook.newest_log(project)
+    if with_ship:
+        if not head:
+            raise CaspError("there is no head to ship; `casp close` alone records the session")
+        ship(draft, Phase(id_of(project, head), head), log_id)
+    draft.set_state(last_commit=short, updated_at=str(project.today), **({"last_session_id": log.stem} if log else {}))
+    draft.notes.append(f"recorded the commit {short}" + (f" and the log {log.stem}" if log else ""))
+    _record_change(draft, project, short)
+    if head and (with_ship or head.status == "shipped"):
+        phase = Phase(id_of(project, head), head)
+        if not with_ship:
+            file_under(draft, project, phase, "phases_shipped")
+        move_on(draft, project, phase)
+
+
+def move_on(draft: Draft, project: Project, shipped: Phase) -> None:
+    """Pass the pointer from a shipped head to its successor."""
+    successor = next((phase for phase in project.queue.waiting() if phase.id != shipped.id), None)
+    draft.set_state(current_phase=shipped.id)
+    point_at(draft, successor)
+    draft.notes.append(
+        f"the head is now {successor.id}"
+        if successor
+        else "nothing follows, so there is no head; draft a successor with `casp new prompt --slug NAME --queue`"
+    )
+
+
+def _closing_commit(project: Project, commit: str | None) -> str:
+    project.require()
+    git = project.git
+    git.require()
+    if not git.head:
+        raise CaspError("there is no commit to record yet; commit the work first")
+    sha = git.resolve("HEAD" if commit is None else commit)
+    if commit is not None and not git.is_ancestor(sha):
+        raise CaspError(f"{commit} is not in the history of HEAD")
+    return git.short(commit or "HEAD") or sha
+
+
+def _record_change(draft: Draft, project: Project, commit: str) -> None:
+    """On a branch, note what it changes, so that its squashed commit can be recognised."""
+    git = project.git
+    default = review.default_branch(git)
+    base = git.git.maybe("merge-base", default, commit) if default else None
+    if change := base and search.patch_id(git, base, commit, project.state.surface):
+        draft.set_state(last_change=change)
+    else:
+        draft.unset_state("last_change")

@@ -1,0 +1,100 @@
+"""Where a project stands, as data."""
+
+from contextlib import suppress
+from typing import Any
+
+from casp_core import __version__
+from casp_core.engine.finding import Report
+from casp_core.project.errors import CaspError, Unavailable
+from casp_core.project.git.process import literal
+from casp_core.project.git.repository import Repository
+from casp_core.project.project import Project
+
+_AHEAD = ("rev-list", "--count", "--ignore-missing", "@{upstream}..HEAD", "--")
+_RECENT = ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD")
+_NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
+
+
+def start_git(project: Project) -> None:
+    """Set git to work on everything that the screen shows, beside what the check asks of it."""
+    project.require()
+    project.start_git()
+    if (git := project.repository) and git.top:
+        with suppress(CaspError):
+            for command in (_AHEAD, _recent(git), ("symbolic-ref", "-q", "HEAD")):
+                git.git.start(*command)
+            git.start_status()
+
+
+def _recent(git: Repository) -> tuple[str, ...]:
+    return (*_RECENT, "--", *[literal(git.prefix)] * bool(git.prefix))
+
+
+def status(project: Project, report: Report) -> dict[str, Any]:
+    raw, head = project.state.raw, None
+    with suppress(Unavailable):
+        head = project.head
+    lengths = {
+        key: len(raw[key]) if isinstance(raw.get(key), list) else 0 for key in ("phases_shipped", "phases_queued")
+    }
+    chain = any(finding.id == "prompt_chain.coherent" for finding in report.findings)
+    return {
+        "schema_version": 1,
+        "casp_version": __version__,
+        "project": _identity(project),
+        "git": _git(project),
+        "state": {
+            **{key: raw.get(key) for key in ("current_phase", "next_phase", "next_prompt")},
+            "next_prompt_status": head and head.status,
+            "next_prompt_exists": head is not None,
+            **{key: raw.get(key) for key in ("last_session_id", "last_commit")},
+            **{f"{key}_count": length for key, length in lengths.items()},
+        },
+        "check": {"verdict": report.verdict, **report.summary},
+        "queue": [prompt.path for prompt in project.queue.order] if chain and head else None,
+    }
+
+
+def _identity(project: Project) -> dict[str, Any]:
+    found: Any = {}
+    with suppress(CaspError, ValueError, AttributeError, RecursionError):
+        if project.exists("package.json"):
+            found = project.read_json("package.json")
+        if not found.get("name") and project.exists("pyproject.toml"):
+            import tomllib
+
+            tables = tomllib.loads(project.read_text("pyproject.toml"))
+            found = tables.get("project") or tables.get("tool", {}).get("poetry")
+    found = found if isinstance(found, dict) else {}
+    return {key: found[key] if isinstance(found.get(key), str) else None for key in ("name", "version")}
+
+
+def _git(project: Project) -> dict[str, Any]:
+    git, ahead = project.repository, None
+    if not git or git.problem:
+        return dict.fromkeys(("head", "branch", "dirty_files", "ahead"))
+    with suppress(CaspError):
+        ahead = int(git.git.text(*_AHEAD))
+    return {
+        "head": git.short("HEAD"),
+        "branch": git.branch,
+        "dirty_files": len(git.status([""], ignored=False)),
+        "ahead": ahead,
+    }
+
+
+def surroundings(project: Project) -> dict[str, Any]:
+    """What the screen shows beside the status: the line, the backlog, recent commits and people's notes."""
+    found: dict[str, Any] = {"line": [], "backlog": [], "commits": [], "notes": {}}
+    with suppress(Unavailable):
+        found["backlog"] = project.state.names("phases_backlog")
+        found["line"] = [phase.id for phase in project.queue.waiting()]
+    if (git := project.repository) and not git.problem:
+        found["commits"] = git.git.text(*_recent(git)).split("\n")[1::2]
+    for path, start in _NOTES.items():
+        with suppress(Unavailable):
+            notes = project.library.folder("casp").get(path)
+            for section in notes.sections if notes else ():
+                if section.level == 2 and section.title.lower().replace("-", "—").startswith(start):
+                    found["notes"].setdefault(section.title, section.text)
+    return found
