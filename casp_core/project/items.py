@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from casp_core.project.documents import Document
+from casp_core.project.limits import MOST_FAULTS
 from casp_core.project.logs import texts
 from casp_core.text import parse_date
 
@@ -163,6 +164,7 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
         faults.append(Fault("items must be a list", prompt.path, prompt.line_of("items")))
         return {}
     items: dict[str, Item] = {}
+    most = len(faults) + MOST_FAULTS
     for position, entry in enumerate(entries):
         try:
             if type(entry) is not dict:
@@ -171,5 +173,6 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
             if items.setdefault(item.id.lower(), item) is not item:
                 raise ValueError(f"the item id '{item.id}' is used twice")
         except ValueError as error:
-            faults.append(Fault(str(error), prompt.path, prompt.line_of("items", position)))
+            if len(faults) < most:
+                faults.append(Fault(str(error), prompt.path, prompt.line_of("items", position)))
     return items

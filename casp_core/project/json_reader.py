@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from casp_core.project.errors import Malformed, OverLimit
-from casp_core.project.limits import NESTING_LIMIT, conflict_line
+from casp_core.project.limits import NESTING_LIMIT, TOO_DEEP, conflict_line
 
 _TOKEN = r'("(?:[^"\\\n]|\\.)*+")(\s*:)?|[][{}]|(NaN|-?Infinity)|-?(\d++)([-+.eE\d]*)'
 
@@ -17,8 +17,7 @@ def read_json(text: str, path: str) -> Any:
     except json.JSONDecodeError as error:
         if line := conflict_line(text):
             raise Malformed(path, line, "it holds merge conflict markers (<<<<<<<)") from None
-        cause = f"it is not JSON: {error.msg.removesuffix(' at')}" if text.strip() else "it is empty, which is not JSON"
-        raise Malformed(path, error.lineno, cause) from None
+        raise Malformed(path, error.lineno, _explain(error)) from None
     except (RecursionError, ValueError):
         raise _locate(text, path) from None
     level = [value]
@@ -28,6 +27,18 @@ def read_json(text: str, path: str) -> Any:
         if not level:
             return value
     raise _locate(text, path)
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not (before or after):
+        return "it is empty, which is not JSON"
+    if after.startswith(("//", "/*", "#")):
+        return "it is not JSON, which has no comments"
+    # Python 3.13 points at the comma, and earlier ones at the bracket.
+    if re.match(r",\s*[]}]", after) or (before.endswith(",") and after.startswith(("]", "}"))):
+        return "it is not JSON, which has no comma before a closing bracket"
+    return f"it is not JSON: {error.msg.removesuffix(' at')}"
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -51,7 +62,7 @@ def _locate(text: str, path: str) -> Malformed:
         if token[0] in "[{":
             open_keys.append(set())
             if len(open_keys) > NESTING_LIMIT:
-                return OverLimit(path, line(token), f"it is over the nesting limit of {NESTING_LIMIT}")
+                return OverLimit(path, line(token), TOO_DEEP)
         elif token[0] in "]}":
             del open_keys[-1:]
         elif token[2] and open_keys:

@@ -27,6 +27,7 @@ _OPTIONAL = {
     "casp_version": TEXT,
     "last_change": TEXT,
 }
+_LONGEST_PATH = 4096
 _DEFAULT_FOLDERS = {"sessions_dir": "docs/plan/sessions", "logs_dir": "session-logs"}
 
 
@@ -76,7 +77,12 @@ class State:
             return True
         if expected == LIST:
             return isinstance(value, list) and set(map(type, value)) <= {str}
-        return isinstance(value, str) and (expected == TEXT or self._locate(value)[1] != OUTSIDE)
+        return isinstance(value, str) and (expected == TEXT or self._is_project_path(value.strip()))
+
+    def _is_project_path(self, path: str) -> bool:
+        """Whether a file system could hold the name, and git be asked about it, and it stays in the project."""
+        possible = len(path) <= _LONGEST_PATH and not any(c < " " or "\ud800" <= c <= "\udfff" for c in path)
+        return possible and self._locate(path)[1] != OUTSIDE
 
     def _locate(self, path: str) -> tuple[str, str]:
         """A path that cannot be followed is its own finding, and must not make the other claims unavailable."""

@@ -4,7 +4,8 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
 from casp_core.project.tree import FILE, FOLDER, LINK, MISSING, SPECIAL, Tree
 
@@ -19,13 +20,12 @@ class WorkTree(Tree):
         super().__init__()
         self._prefix = os.path.join(root, "")
         self._stamps: dict[str, dict[str, Hashable]] = {}
-        self._scans: dict[str, list[os.DirEntry[str]]] = {}
 
     def raw_entries(self, folder: str) -> dict[str, str]:
-        scan = self._scans[folder] = [entry for entry in os.scandir(self._prefix + folder) if entry.name != ".git"]
         return {
             entry.name: FILE if entry.is_file(follow_symlinks=False) else _kind(entry.stat(follow_symlinks=False))
-            for entry in scan
+            for entry in list(os.scandir(self._prefix + folder))
+            if entry.name != ".git"
         }
 
     def raw_kind(self, path: str) -> str:
@@ -61,19 +61,33 @@ class WorkTree(Tree):
 
     def _take_stamps(self, folder: str) -> dict[str, Hashable]:
         # A file changed within the clock's last tick could change again and keep its stamp, so it gets none.
-        now, kinds = time.time_ns(), self.listing(folder)
+        now = time.time_ns()
         fine, coarse = now - _SECOND // 20, now - 3 * _SECOND
         stamps: dict[str, Hashable] = {}
-        for entry in self._scans.pop(folder):
-            if kinds[name := entry.name] is FILE:
+        names = [name for name, kind in self.listing(folder).items() if kind is FILE]
+        with _opened(os.path.join(self._prefix, folder, "")) as (prefix, handle):
+            for name in names:
                 try:
-                    info = os.lstat(entry.path)
+                    info = os.lstat(prefix + name, dir_fd=handle)
                 except OSError:
                     continue
                 changed, modified = info.st_ctime_ns, info.st_mtime_ns
                 if (changed < coarse and modified < coarse) or (max(changed, modified) < fine and changed % _SECOND):
                     stamps[name] = (info.st_size, modified, changed, info.st_ino)
         return stamps
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[tuple[str, int | None]]:
+    """A prefix and a handle by which to reach a folder's files. A handle saves a walk down the path for each."""
+    if os.stat not in os.supports_dir_fd:
+        yield folder, None
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        yield "", handle
+    finally:
+        os.close(handle)
 
 
 def _kind(info: os.stat_result) -> str:

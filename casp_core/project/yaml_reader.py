@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from casp_core.project.errors import Malformed, OverLimit
-from casp_core.project.limits import ALIAS_LIMIT, EXPANSION_LIMIT, NESTING_LIMIT, NULL_WORDS
+from casp_core.project.limits import ALIAS_LIMIT, EXPANSION_LIMIT, NESTING_LIMIT, NULL_WORDS, TOO_DEEP
 
 Lines = dict[tuple[str | int, ...], int]
 
@@ -18,6 +18,9 @@ def read_yaml(text: str, path: str, first_line: int = 1, lines: Lines | None = N
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
         line = first_line + min(mark.line, text.rstrip("\n").count("\n")) if mark else None
+        # libyaml looks ahead, and can meet its own far deeper limit before ours is seen.
+        if "nesting depth" in (error.problem or ""):
+            raise OverLimit(path, line, TOO_DEEP) from None
         raise Malformed(path, line, _explain(error)) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode()[: error.position].count(b"\n")
@@ -82,7 +85,7 @@ class _Reader:
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > NESTING_LIMIT:
-            raise OverLimit(self._path, self._line(event), f"it is over the nesting limit of {NESTING_LIMIT}")
+            raise OverLimit(self._path, self._line(event), TOO_DEEP)
         self._deepest = max(depth, self._deepest)
 
     def _expand(self, event: Any, depth: int) -> Any:
@@ -122,8 +125,8 @@ class _Reader:
                 found[key] = value
                 continue
             inherited = {}
-            for source in value if isinstance(value, list) else [value]:
+            for source in reversed(value) if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
                     raise Malformed(self._path, self._line(event), "only a map can be merged with '<<'")
-                inherited = source | inherited
+                inherited |= source
         return inherited | found if inherited else found

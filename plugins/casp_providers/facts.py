@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import casp_core as casp
 from casp_core.project.items import Fault
+from casp_core.project.limits import MOST_FAULTS
 from casp_core.project.paths import FACTS_FILE
 from casp_core.project.tree import FILE, MISSING
 
@@ -55,10 +56,11 @@ class RecordedFacts(casp.Provider):
             faults.append(self._fault("traps must be a list of text", "traps"))
             traps = []
         for n, entry in enumerate(raw["facts"]):
-            if cause := _defect(entry) or (entry["id"] in entries and f"the id '{entry['id']}' is used twice"):
-                faults.append(self._fault(f"fact {n + 1}: {cause}", "facts", n))
-            else:
+            cause = _defect(entry) or (entry["id"] in entries and f"the id '{entry['id']}' is used twice")
+            if not cause:
                 entries[entry["id"]] = _recorded(entry)
+            elif len(faults) < MOST_FAULTS:
+                faults.append(self._fault(f"fact {n + 1}: {cause}", "facts", n))
         return list(entries.values()), [trap.strip() for trap in traps or () if trap.strip()], faults
 
     def _fault(self, cause: str, *place: str | int) -> Fault:
@@ -116,5 +118,5 @@ def _recorded(entry: dict[str, Any]) -> Recorded:
         method=_text(entry.get("method")),
         verified_at=_text(entry.get("verified_at")),
         ttl_days=ttl if type(ttl) in (int, float) and abs(ttl) < 1e9 else None,
-        used_in=entry.get("used_in") or [],
+        used_in=[path.strip() for path in entry.get("used_in") or ()],
     )

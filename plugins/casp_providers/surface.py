@@ -15,17 +15,18 @@ def surface_status(project: Project) -> dict[str, str]:
     state, git = project.state, project.git
     codes = git.status(state.watched)
     routes = _routes(project.tree, [*_indirect(project, codes), *_cited(project)])
-    # Only links and files are asked about: a folder would bring in all that lies beside them.
-    needed = {stop for route in routes.values() for stop in route if not stop.endswith("/") and not state.owns(stop)}
-    if beyond := sorted(needed.difference(state.watched)):
-        codes |= git.status(beyond)
-    found = {path: code for path, code in codes.items() if state.owns(path) or path in needed or _holds(path, routes)}
+    stops = {stop for route in routes.values() for stop in route}
+    needed = {stop for stop in stops if not (stop.endswith("/") or state.owns(stop))}
+    if beyond := needed.difference(state.watched):
+        codes |= git.status(_few(beyond))
+    found = {path: code for path, code in codes.items() if state.owns(path) or path in stops}
     found |= {path: IGNORED for path, route in routes.items() if IGNORED in map(codes.get, route)}
     return {path: found[path] for path in sorted(found) if not path.startswith(f"{LIVE_FOLDER}/")}
 
 
-def _holds(path: str, routes: dict[str, list[str]]) -> bool:
-    return path.endswith("/") and any(path in route for route in routes.values())
+def _few(paths: set[str]) -> list[str]:
+    """git compares every path with every file, so many are asked for by their folders."""
+    return sorted(paths if len(paths) <= 50 else {path.rpartition("/")[0] or path for path in paths})
 
 
 def _indirect(project: Project, codes: dict[str, str]) -> list[str]:

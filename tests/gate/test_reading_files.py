@@ -137,6 +137,17 @@ def test_a_limit_may_be_reached_and_is_named_when_passed(repo, limit):
     assert limit in finding["detail"]
 
 
+def test_nesting_far_past_the_limit_is_named_as_such(repo):
+    repo.write(REFUND, block("a: " + "[" * 100_000))
+    assert "nesting limit of 64" in the(repo, "--no-git")["detail"]
+
+
+def test_a_flood_of_malformed_entries_is_reported_a_few_at_a_time(repo):
+    repo.write(REFUND, block("items:" + "\n- x" * 500))
+    repo.write("casp/facts.json", f'{{"facts": {[1] * 500}}}')
+    assert repo.raised("--no-git") == ["fail FACT-001"] * 20 + ["fail PLAN-001"] * 20
+
+
 def test_aliases_of_aliases_count_in_full(repo):
     levels = [f"l{n}: &l{n} [{f'*l{n - 1},' * 9}]" for n in range(1, 10)]
     repo.write(REFUND, block("\n".join(["l0: &l0 x", *levels])))

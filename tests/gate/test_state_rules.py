@@ -44,6 +44,8 @@ def test_a_folder_with_no_state_fails_and_says_how_to_start(blank):
         ("", 1, "empty"),
         ("[]", 1, "object"),
         ('{\n"a": 1\n"b": 2}', 3, "not JSON"),
+        ('{"a": [1, ]}', 1, "no comma before"),
+        ('{\n// why\n"a": 1}', 2, "no comments"),
         ('{\n"a": NaN}', 2, "NaN"),
         ('{\n"a": 1,\n"\\u0061": 2}', 3, "'a' is given twice"),
         ('{\n<<<<<<< HEAD\n"a": 1\n=======\n"a": 2\n>>>>>>> other\n}', 2, "conflict markers"),
@@ -76,13 +78,14 @@ def test_a_missing_key_is_one_finding(repo, key):
         ("phases_backlog", ""),
         ("sessions_dir", "../elsewhere"),
         ("logs_dir", "C:\\logs"),
+        ("logs_dir", "session\0logs"),
         ("migrations_dir", ".git/hooks"),
         ("migrations_applied", [1]),
         ("last_deep_audit", 0),
         ("last_change", {}),
         ("casp_version", 1),
     ],
-    ids=str,
+    ids=ascii,
 )
 def test_an_ill_typed_key_is_one_finding(repo, key, value):
     repo.set_state(**{key: value})

@@ -46,7 +46,7 @@ def test_gits_settings_change_no_finding(repo):
         ".git/config",
         repo.read(".git/config")
         + "[status]\nshowUntrackedFiles = no\nbranch = true\nrenames = copies\nrelativePaths = true\n"
-        + "[diff]\nrenames = copies\nrelative = true\nnoprefix = true\nignoreSubmodules = all\n"
+        + "[diff]\nrenames = copies\nrelative = true\nnoprefix = true\nignoreSubmodules = all\norderFile = gone\n"
         + "[color]\nui = always\n[format]\npretty = oneline\n[i18n]\nlogOutputEncoding = UTF-16\n",
     )
     assert ids(repo) == DIRTY
@@ -153,6 +153,15 @@ def test_a_head_or_a_log_beyond_the_surface_is_evidence_too(repo):
     repo.prompt("cart", "shipped", session_log=f"{LOG}, scratch/log.md")
     ignore(repo, "scratch/")
     assert the(repo, "--only", "WORKTREE-*")["detail"] == "scratch/log.md, scratch/next.md"
+
+
+def test_one_ignored_log_is_found_in_a_large_archive(repo):
+    for n in range(60):
+        repo.write(f"archive/{n}.md", "What happened.")
+    repo.write("archive/uncited.md", "Nothing names it.")
+    repo.prompt("cart", "shipped", session_log=", ".join(f"archive/{n}.md" for n in range(60)))
+    ignore(repo, "7.md\nuncited.md")
+    assert the(repo)["detail"] == "archive/7.md"
 
 
 def test_logs_at_the_root_do_not_make_all_of_it_the_surface(repo):

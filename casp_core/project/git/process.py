@@ -9,6 +9,7 @@ SETTINGS = (
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.untrackedCache=false",
+    "diff.orderFile=/dev/null",
     "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
 )
