@@ -138,19 +138,9 @@ def test_the_repositorys_form_changes_nothing(repo, change):
     assert repo.json("check") == before
 
 
-ODD_PATH = ("a b $HOME 'é' [x]*", ())
-SHA_256 = ("sha256", ("--object-format=sha256",))
-UNPARSED = pytest.mark.xfail(reason="GitPython refuses cat-file headers whose ids have 64 digits", strict=True)
-
-
+@pytest.mark.parametrize("flags", [(), ("--rev", "HEAD")], ids=["disk", "commit"])
 @pytest.mark.parametrize(
-    ("folder", "options", "flags"),
-    [
-        (*ODD_PATH, ()),
-        (*ODD_PATH, ("--rev", "HEAD")),
-        (*SHA_256, ()),
-        pytest.param(*SHA_256, ("--rev", "HEAD"), marks=UNPARSED),
-    ],
+    ("folder", "options"), [("sha256", ["--object-format=sha256"]), ("a b $HOME 'é' [x]*", [])], ids=["sha256", "path"]
 )
 def test_an_unusual_repository_is_judged_on_disk_and_in_history(tmp_path, folder, options, flags):
     repo = Repo(tmp_path / folder).start(*options).furnish()
