@@ -24,6 +24,7 @@ class Draft:
         self.interrupted = False
         """Whether an earlier write was cut short, and has not been finished."""
         self._files: dict[str, bytes | None] = {}
+        self._originals: dict[str, bytes | None] = {}
         self._after: Project | None = project
 
     @property
@@ -39,8 +40,11 @@ class Draft:
         return real
 
     def _stored(self, real: str) -> bytes | None:
-        tree = self.before.tree
-        return None if tree.kind(real) == MISSING else tree.read_bytes(real)
+        """Read once, so that the edits can still be told after they are applied."""
+        if real not in self._originals:
+            tree = self.before.tree
+            self._originals[real] = None if tree.kind(real) == MISSING else tree.read_bytes(real)
+        return self._originals[real]
 
     def text(self, path: str) -> str:
         """A file's exact text."""

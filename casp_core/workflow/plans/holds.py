@@ -68,7 +68,8 @@ class Holds:
         """The hold on finished work outlives its process, since other worktrees cannot see the work until it merges."""
         self.require_free(node)
         fields = {_DONE_IN: self._project.root, "pid": None} if done else {}
-        return self._leases.take(_key(node), self.caller, ttl, **fields)
+        row = self._rows[_key(node)] = self._leases.take(_key(node), self.caller, ttl, **fields)
+        return row
 
     def release(self, node: Node, whoever: bool = False) -> bool:
         row = self._rows.get(_key(node))
