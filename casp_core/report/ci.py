@@ -1,5 +1,6 @@
 """A report in the formats that CI systems read: SARIF, JUnit and GitHub's workflow commands."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from casp_core.project.paths import STATE_FILE, join
 from casp_core.text import printable
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_IN_MESSAGE, _IN_PROPERTY = "%\n", "%:,"
 
 
 def _message(finding: Finding) -> str:
@@ -31,7 +33,7 @@ def sarif(report: Report, rules: Iterable[Entry]) -> dict[str, Any]:
             "ruleId": finding.rule,
             "ruleIndex": codes[finding.rule],
             "level": _level(finding, report),
-            "message": {"text": _message(finding)},
+            "message": {"text": _literal(_message(finding))},
             "locations": [{"physicalLocation": _location(finding)}],
             "partialFingerprints": {"caspFinding/v1": f"{finding.id}:{finding.path or ''}"},
         }
@@ -41,8 +43,13 @@ def sarif(report: Report, rules: Iterable[Entry]) -> dict[str, Any]:
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
 
 
+def _literal(text: str) -> str:
+    """A SARIF reader takes `{0}` in a message for a placeholder, and `[text](address)` for a link."""
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
+
+
 def _location(finding: Finding) -> dict[str, Any]:
-    uri = quote(finding.path or STATE_FILE, errors="surrogateescape")
+    uri = quote(finding.path or STATE_FILE, errors="backslashreplace")
     return {"artifactLocation": {"uri": uri}, "region": {"startLine": max(1, finding.line or 1)}}
 
 
@@ -50,11 +57,12 @@ def _rule(code: str, entry: Entry | None) -> dict[str, Any]:
     advice = f"Run `casp explain {code}`."
     if not entry:
         return {"id": code, "help": {"text": advice}}
+    title, verifies, remedy = map(printable, (entry.title, entry.verifies, entry.remediation or advice))
     return {
         "id": code,
-        "shortDescription": {"text": entry.title},
-        "fullDescription": {"text": entry.verifies},
-        "help": {"text": f"{entry.verifies}\n{entry.remediation or advice}"},
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": verifies},
+        "help": {"text": f"{verifies}\n{remedy}"},
     }
 
 
@@ -72,7 +80,9 @@ def junit(report: Report) -> str:
         elif finding.severity == WARN:
             ElementTree.SubElement(case, "system-out").text = f"WARN {_message(finding)}"
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True).decode()
+    # Printed in a GitHub job's log, a line that starts with `::` would be obeyed.
+    document = re.sub(r"(?m)^( *):", r"\1&#58;", ElementTree.tostring(suites, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}'
 
 
 def github(report: Report, folder: str) -> list[str]:
@@ -80,12 +90,11 @@ def github(report: Report, folder: str) -> list[str]:
     lines = []
     for finding in report.raised:
         properties = {"file": join(folder, finding.path or STATE_FILE), "line": finding.line, "title": finding.rule}
-        spelled = (f"{key}={_escape(printable(str(value)), '%:,')}" for key, value in properties.items() if value)
+        spelled = (
+            f"{key}={_escape(printable(str(value)), _IN_PROPERTY)}" for key, value in properties.items() if value
+        )
         lines.append(f"::{_level(finding, report)} {','.join(spelled)}::{_escape(_message(finding), _IN_MESSAGE)}")
     return lines
-
-
-_IN_MESSAGE = "%\n"
 
 
 def _escape(text: str, marks: str) -> str:
