@@ -1,0 +1,53 @@
+"""The real pre-commit, and a real push."""
+
+import os
+import shlex
+import sys
+
+import pytest
+import yaml
+from support import CASP, CHECKOUT, Repo
+
+MANIFEST = ".pre-commit-hooks.yaml"
+PRE_COMMIT = (sys.executable, "-m", "pre_commit")
+
+
+@pytest.fixture
+def guarded(repo, tmp_path, monkeypatch):
+    """It uses the real manifest, but with `language: system`, so that nothing has to be downloaded."""
+    source = Repo(tmp_path / "casp").start()
+    source.write(MANIFEST, (CHECKOUT / MANIFEST).read_bytes())
+    source.write("casp", f'#!/bin/sh\nexec {shlex.join(CASP)} "$@"\n')
+    (source.root / "casp").chmod(0o755)
+    source.commit()
+    monkeypatch.setenv("PATH", str(source.root), prepend=os.pathsep)
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    hooks = [{"id": "casp", "language": "system"}]
+    config = {"repos": [{"repo": str(source.root), "rev": source.git("rev-parse", "HEAD"), "hooks": hooks}]}
+    repo.write(".pre-commit-config.yaml", yaml.safe_dump(config))
+    repo.settle()
+    repo.add_remote()
+    repo.run(*PRE_COMMIT, "install", "--hook-type", "pre-push")
+    return repo
+
+
+def test_a_push_is_judged_by_what_it_would_publish(guarded):
+    assert "Passed" in guarded.git("push", "origin", "main")
+    published = guarded.git("rev-parse", "origin/main")
+
+    guarded.git("switch", "-q", "-c", "topic")
+    guarded.set_state(next_prompt="docs/plan/sessions/GONE.md")
+    guarded.commit()
+    guarded.git("switch", "-q", "main")
+    assert "CASP-PROMPT-001" in guarded.git("push", "origin", "topic:main", code=1)
+    assert guarded.git("rev-parse", "origin/main") == published
+
+    guarded.commit("No file changes")
+    assert "Passed" in guarded.git("push", "origin", "main")
+
+
+def test_the_first_push_is_judged_although_it_has_no_range(guarded):
+    guarded.set_state(next_prompt="docs/plan/sessions/GONE.md")
+    guarded.commit()
+    assert "CASP-PROMPT-001" in guarded.git("push", "origin", "main", code=1)
+    assert guarded.git("ls-remote", "origin") == ""
