@@ -1,13 +1,91 @@
 """`setup`, `mcp` and `report`."""
 
+from __future__ import annotations
 
-def setup() -> None:
-    """Teach coding agents to follow the plan."""
+import os
+from typing import TYPE_CHECKING
+
+from casp_core.cli.output import say_bytes, say_json, say_written, tell
+from casp_core.project.errors import CaspError, UsageError
+from casp_core.project.paths import require_root
+
+if TYPE_CHECKING:
+    from casp_core.cli.options import Annotated, Argument, Base, DryRun, Json, Literal, NoGit, Option, Session, Today
 
 
-def mcp() -> None:
-    """Serve the plan to an MCP client."""
+def setup(
+    target: Annotated[
+        Literal["agents", "claude"], Argument(help="Any agent that reads AGENTS.md, or Claude Code too.")
+    ],
+    remove: Annotated[bool, Option("--remove", help="Take away what this command adds.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Teach coding agents to follow the plan.
+
+    `agents` keeps a short block in AGENTS.md. `claude` also imports that into CLAUDE.md, installs a skill, and merges
+    hooks into .claude/settings.json.
+
+    $ casp setup claude --dry-run
+    """
+    from casp_core.project.draft import writing
+    from casp_core.workflow import agents
+
+    with writing(require_root(), dry_run=dry_run) as draft:
+        (agents.take_down if remove else agents.set_up)(draft, target == "claude")
+    if remove and target == "claude" and not dry_run:
+        agents.drop_emptied_folders(draft.before.root)
+    say_written(draft, as_json)
 
 
-def report() -> None:
-    """Write the project as one HTML page."""
+def mcp(
+    folder: Annotated[str, Argument(help="A folder in the project, for a client that starts elsewhere.")] = ".",
+    session: Session = None,
+) -> None:
+    """Serve the gate, the chain and the plans to an MCP client, on standard input and output.
+
+    $ claude mcp add casp -- casp mcp
+    """
+    if not os.path.isdir(folder):
+        raise UsageError(f"there is no folder {folder}")
+    try:
+        from casp_core.cli.mcp_server import serve
+    except ImportError as error:
+        raise CaspError(
+            f"`casp mcp` needs the MCP SDK ({error}); install it with `pip install 'casp-core[mcp]'`"
+        ) from None
+    serve(folder, session)
+
+
+def report(
+    out: Annotated[
+        str | None, Option("--out", "-o", metavar="FILE", help="By default casp/live/report.html; - prints it.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Replace a file that is not an earlier report.")] = False,
+    base: Base = None,
+    today: Today = None,
+    no_git: NoGit = False,
+    dry_run: Annotated[bool, Option("--dry-run", "-n", help="Say what would be written, and write nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the verdict, the queue and the plans as one HTML page. Drift does not change the exit code.
+
+    $ casp report --out report.html
+    """
+    from casp_core.engine.api import open_project
+    from casp_core.report.page import page_html, save_page
+    from casp_core.workflow.overview import overview
+
+    if out == "-" and as_json:
+        raise UsageError("--json and --out - both ask for standard output")
+    with open_project(root := require_root(), base=base, today=today, no_git=no_git) as project:
+        view = overview(project)
+    page, verdict = page_html(view), view["check"]["verdict"]
+    if out == "-":
+        return say_bytes(page)
+    path = save_page(page, root, out, force, dry_run)
+    if as_json:
+        return say_json({"path": path, "bytes": len(page), "verdict": verdict, "dry_run": dry_run})
+    return tell(
+        f"{'Dry run: would write' if dry_run else 'wrote'} {path} ({-(-len(page) // 1000)} kB); verdict: {verdict}"
+    )

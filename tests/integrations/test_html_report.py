@@ -1,0 +1,160 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+from integration_kit import HOSTILE, say_hostile, with_items
+from support import CASP, prompt_at
+
+TAGS = {"html", "head", "meta", "link", "title", "style", "body", "header", "main", "nav", "section", "footer", "div"}
+TAGS |= {"h1", "h2", "p", "span", "a", "b", "i", "strong", "code", "ul", "ol", "li", "details", "summary"}
+ATTRIBUTES = {"lang", "charset", "name", "content", "http-equiv", "rel", "href", "class", "id", "style", "role", "open"}
+
+
+class Page(HTMLParser):
+    """Reading a page also holds it to the tags and attributes that can run and load nothing."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.links, self.elements, self._open, self._text = html, [], 0, [], []
+        self.feed(html)
+        assert self._open == []
+        assert "default-src 'none'" in html and "url(" not in html and "@import" not in html
+        assert all(line.isprintable() for line in html.split("\n"))
+        self.text = " ".join("".join(self._text).split())
+
+    def handle_starttag(self, tag, attrs):
+        assert tag in TAGS and all(name in ATTRIBUTES or name.startswith("aria-") for name, _ in attrs)
+        self.links += [value for name, value in attrs if name == "href" and not value.startswith(("#", "data:,"))]
+        self._open += [tag] * (tag not in ("meta", "link"))
+        self.elements += 1
+
+    def handle_endtag(self, tag):
+        assert self._open.pop() == tag
+
+    def handle_data(self, data):
+        self._text += [data] * (self._open[-1:] != ["style"])
+
+
+def page(repo, *options):
+    return Page(repo.casp("report", "--out", "-", *options).out)
+
+
+def done(name, *evidence):
+    return {"id": name, "title": f"Do {name}", "done": {"at": "2026-03-02", "by": "agent-a", "evidence": evidence}}
+
+
+def test_the_page_shows_the_verdict_queue_plans_holders_and_deferrals(repo):
+    repo.write("casp/plans/payments.md", "---\ngoal: Take payments\nboundary: No schema changes\n---\n")
+    later = {"at": "2026-03-01", "until": "2026-04-01", "note": "Needs the dashboard"}
+    items = [done("store", "file:src/shop.py", "url:https://ci.invalid/1"), {"id": "replay", "title": "Replay"}]
+    with_items(repo, *items, {"id": "count", "title": "Count", "deferred": later}, plan="payments")
+    repo.settle()
+    repo.casp("plan", "claim", "pay/replay", "--session", "agent-b")
+    repo.casp("live", "claim", "src", "--session", "agent-c", "--note", "Refactoring")
+    repo.run(*CASP, "report", "--out", "out/report.html", "--today", "2026-05-01")
+    shown = Page(repo.read("out/report.html"))
+    for expected in (
+        "No drift",
+        "CASP-PLAN-005",
+        "cart shipped pay in progress · 1/3 refund queued",
+        "Take payments",
+        "Boundary No schema changes",
+        "1 of 3 items done",
+        "Done 2026-03-02 by agent-a",
+        "file src/shop.py ✓",
+        "url https://ci.invalid/1 not verified",
+        "pay/replay agent-b until",
+        "Refactoring agent-c until",
+        "pay/count due Needs the dashboard Until 2026-04-01",
+    ):
+        assert expected in shown.text
+    assert shown.links == ["https://ci.invalid/1"]
+
+
+def test_evidence_is_ticked_only_if_it_resolves(repo):
+    with_items(repo, done("a", "file:gone.py"), done("b", "commit:1234567"), done("c"))
+    shown = page(repo).text
+    assert "Drift" in shown and "gone.py does not resolve" in shown and "no evidence" in shown
+    assert "1234567 not verified" in page(repo, "--no-git").text
+
+
+def test_hostile_text_stays_text(repo):
+    say_hostile(repo)
+    addresses = ["javascript:alert(1)", " JaVaScRiPt:x//https://a", "data:text/html,x", 'https://a.invalid/"><img>']
+    quoted = json.dumps(HOSTILE)
+    repo.write("package.json", json.dumps({"name": f"</title>{HOSTILE}\ud800", "version": HOSTILE}))
+    repo.write("casp/plans/p.md", f"---\ngoal: {quoted}\nboundary: {quoted}\nlinks: {json.dumps(addresses)}\n---\n")
+    proven = done("a", *(f"url:{address}" for address in addresses), f"file:{HOSTILE}") | {"title": HOSTILE}
+    with_items(repo, proven, {"id": "<b>", "title": "t", "deferred": {"note": HOSTILE}}, plan="p", title=quoted)
+    repo.set_state(phases_backlog=[HOSTILE])
+    repo.casp("live", "claim", "src", "--session", HOSTILE, "--note", HOSTILE)
+    shown = page(repo)
+    assert shown.text.count("<script>alert(1)</script> ::error::x %0A ]]> \\x1b[31m") > 12
+    assert set(shown.links) == {addresses[-1]}
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "expected"),
+    [
+        ("casp/state.json", "{", "CASP-STATE-001"),
+        ("casp/state.json", "{}", "CASP-STATE-002"),
+        ("casp/state.json", '{"phases_shipped": 3, "sessions_dir": [], "next_prompt": 1}', "CASP-STATE-004"),
+        (prompt_at("pay"), b"\xff", "CASP-IO-001"),
+        (prompt_at("pay"), "---\nstatus: queued\nplan: p\nitems: [3]\n---\n", "CASP-PLAN-001"),
+        ("casp/plans/p.md", "No frontmatter", "CASP-PLAN-001"),
+        ("casp/rules/bad.casp", "rule {", "casp/rules/bad.casp"),
+        ("casp/live/claims.json", "{", "This cannot be shown"),
+    ],
+)
+def test_a_broken_project_still_gets_its_page(repo, path, content, expected):
+    repo.write(path, content)
+    assert expected in page(repo).text
+
+
+def test_a_queue_without_a_head_says_so(repo):
+    repo.set_state(next_prompt="docs/GONE.md")
+    assert "The head is missing" in page(repo).text
+    repo.set_state(next_prompt=None)
+    assert "No head" in page(repo).text
+
+
+def test_a_huge_project_gets_a_bounded_page_that_counts_the_rest(repo):
+    repo.write("casp/plans/p.md", "---\ngoal: Everything\n---\n")
+    for n in range(120):
+        repo.write(f"casp/plans/z{n}.md", "---\ngoal: More\n---\n")
+    items = json.dumps([{"id": f"i{n}", "title": "An item"} for n in range(60)])
+    for n in range(50):
+        repo.prompt(f"q{n}", plan="p", items=items)
+    names = {
+        key: [f"{key[7]}{n}" for n in range(2500)] for key in ("phases_shipped", "phases_queued", "phases_backlog")
+    }
+    repo.set_state(**names)
+    shown = page(repo, "--no-git")
+    assert shown.elements < 20_000
+    for expected in ("2,498 earlier", "0 of 3,000 items done", "113 more plans"):
+        assert expected in shown.text
+    for cut in ("21 plans", "10 later phases", "60 items", "2,300 deferrals"):
+        assert f"{cut} left out" in shown.text
+
+
+def test_the_default_place_is_one_that_git_ignores(repo):
+    assert "would write" in repo.casp("report", "--dry-run").out
+    assert not (repo.root / "casp/live").exists()
+    assert repo.json("report")["verdict"] == "clean"
+    assert "No drift" in repo.read("casp/live/report.html") and repo.git("status", "--porcelain") == ""
+
+
+def test_only_an_earlier_report_is_replaced_without_force(repo):
+    before = repo.read("src/shop.py")
+    assert "--force" in repo.casp("report", "--out", "src/shop.py", code=1).err
+    assert "not a file" in repo.casp("report", "--out", "src", "--force", code=1).err
+    assert "cannot be written" in repo.casp("report", "--out", "src/shop.py/a.html", code=1).err
+    assert repo.read("src/shop.py") == before
+    repo.casp("report", "--out", "src/shop.py", "--force")
+    repo.casp("report", "--out", "src/shop.py")
+    assert repo.read("src/shop.py").startswith("<!doctype html>")
+
+
+def test_there_is_no_report_without_a_project(blank):
+    assert "casp init" in blank.casp("report", "--out", "a.html", code=1).err
+    assert blank.files() == {}
