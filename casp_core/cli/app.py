@@ -46,6 +46,8 @@ def build(words: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=not names, **_SETTINGS)
     app.callback(epilog="`casp help COMMAND` shows a command's options and an example.")(_root)
     groups = {"": app}
+    if not names and (words[:1] in (["-V"], ["--version"]) or _add_plugins(app, words)):
+        names = ["version"]
     for name in names or COMMANDS:
         group, _, verb = name.rpartition(" ")
         if group not in groups:
@@ -53,8 +55,6 @@ def build(words: list[str]) -> typer.Typer:
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[name].split(".")
         _add(groups[group], verb, getattr(import_module(f"casp_core.cli.commands.{module}"), function))
-    if not names and words[:1] not in (["-V"], ["--version"]):
-        _add_plugins(app, words)
     return app
 
 
@@ -87,8 +87,8 @@ def _add(app: typer.Typer, name: str, function: Callable[..., Any]) -> None:
     app.command(name, help=text, short_help=text.partition("\n")[0], epilog=epilog)(command)
 
 
-def _add_plugins(app: typer.Typer, words: list[str]) -> None:
-    """The commands of the plugins that this project lists. None can replace one of casp's own."""
+def _add_plugins(app: typer.Typer, words: list[str]) -> bool:
+    """Add the commands of the project's plugins, and say whether one is meant. None can replace one of casp's own."""
     from casp_core.engine.api import open_project
     from casp_core.engine.judge import Judge
 
@@ -101,6 +101,7 @@ def _add_plugins(app: typer.Typer, words: list[str]) -> None:
             _add(app, name, function)
     if words and words[0] not in taken and not words[0].startswith("-"):
         _explain_missing(words[0], registry.problems, [plugin.name for plugin in registry.plugins])
+    return bool(words) and words[0] in taken
 
 
 def _explain_missing(name: str, problems: dict[str, tuple[str, str]], enabled: list[str]) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 
 _JSON = {"as_json": True}
-_HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
+HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
     "check": ("gate", "check", {}),
     "check --json": ("gate", "check", _JSON),
     "check --quiet": ("gate", "check", {"quiet": True}),
@@ -52,7 +52,7 @@ def main(words: list[str]) -> int:
 
     output.speak_utf8()
     try:
-        if (hot := _HOT.get(" ".join(words))) and " " not in "".join(words):
+        if (hot := HOT.get(" ".join(words))) and " " not in "".join(words):
             module, name, arguments = hot
             return getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)(**arguments) or 0
         from casp_core.cli.app import dispatch

@@ -10,6 +10,7 @@ from casp_core.text import parse_date
 
 KINDS = ("discovery", "implementation", "integration", "validation", "closeout")
 NEEDS = ("must", "should")
+_KEYS = frozenset(("id", "title", "kind", "need", "after", "done", "deferred", "removed"))
 _NO = ("", "0", "false", "n", "no", "none", "off")
 
 
@@ -169,6 +170,9 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
         try:
             if type(entry) is not dict:
                 raise ValueError("an item is a map with an id and a title")
+            for key in () if entry.keys() <= _KEYS else entry:
+                if key not in _KEYS and key.lower() in _KEYS:
+                    raise ValueError(f"an item's key '{key}' must be written '{key.lower()}'")
             item = Item(prompt, phase, position, entry)
             if items.setdefault(item.id.lower(), item) is not item:
                 raise ValueError(f"the item id '{item.id}' is used twice")

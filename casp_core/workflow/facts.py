@@ -1,6 +1,5 @@
 """Recorded facts: views of the FACT rules, and measuring a fact again."""
 
-import hashlib
 import subprocess
 from typing import Any
 
@@ -86,7 +85,7 @@ def record(draft: Draft, measured: dict[str, Any], value: str) -> None:
     # An unchanged value keeps its JSON type.
     fields = {"value": entry["value"] if str(entry.get("value")) == value else value, "verified_at": str(project.today)}
     if project.tree.kind(source := entry.get("source") or "") == FILE:
-        fields["source_hash"] = f"sha256:{hashlib.sha256(project.tree.read_bytes(source, limit=None)).hexdigest()}"
+        fields["source_hash"] = f"sha256:{project.tree.sha256(source)}"
     if commit := project.git.short("HEAD"):
         fields["verified_commit"] = commit
     for key, field in fields.items():

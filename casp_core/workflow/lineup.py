@@ -65,11 +65,13 @@ def take_out(draft: Draft, prompt: Document, key: str | None = None) -> None:
 
 
 def put_in(draft: Draft, path: str, position: int | None = None) -> None:
-    """Queue a prompt that is in no chain, at a position in the line; by default, at the end."""
+    """Queue a prompt that is in no chain at a position in the line; by default where it is listed, or else last."""
     prompt, project = prompt_at(draft, path), draft.project
     line, head, phase = line_of(project, without=prompt), project.head, Phase(id_of(project, prompt), prompt)
     if head and (skipped := project.plans.open_predecessor(head)) and skipped is not prompt:
         raise CaspError(f"the head skips {skipped.path}, so the order is not known; `casp recover` mends that")
+    if position is None and phase.id in project.state.names("phases_queued") and phase in line_of(project):
+        position = line_of(project).index(phase)
     ahead, behind = line[:position], line[len(line) if position is None else position :]
     # A chain cannot pass through a phase that has no prompt. Beyond one, the list alone gives the order.
     if all(other.prompt for other in ahead):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from casp_core.engine.finding import Report
 from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError
-from casp_core.project.git.repository import is_hex
+from casp_core.project.git.repository import Repository, is_hex
 from casp_core.project.past import Past
 from casp_core.project.project import today
 
@@ -39,17 +39,22 @@ def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]
     """A title and a report for each project of each tip."""
     git = past.repository
     for tip, ref, replaces in dict.fromkeys(updates):
-        if not (sha := git.sha(tip)):
-            if is_hex(tip) and git.git.text("cat-file", "-t", f"{tip}^{{}}") in ("blob", "tree"):
-                continue
-            sha = git.resolve(tip)
-        old = git.sha(replaces) if replaces.strip("0") else None
+        if not (sha := _commit_behind(git, tip)):
+            # A tag may name a blob or a tree, which holds no claims.
+            git.git.text("cat-file", "-e", "--end-of-options", tip)
+            continue
+        old = _commit_behind(git, replaces) if replaces.strip("0") else None
         base = old if old and git.git.maybe("merge-base", old, sha) else None
         for folder in _projects(past, sha, old):
             root = os.path.normpath(os.path.join(past.top, folder))
             project = past.project(sha, root=root, base=base, day=today(), ref=ref)
             name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
-            yield " ".join(filter(None, ("casp:check", name, git.short(tip), folder))), Judge(project).check()
+            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder))), Judge(project).check()
+
+
+def _commit_behind(git: Repository, name: str) -> str | None:
+    """The id in a push may be a tag's, and the remote's may be unknown here."""
+    return git.sha(name) or git.sha(f"{name}^{{commit}}")
 
 
 def _projects(past: Past, tip: str, old: str | None) -> list[str]:

@@ -1,6 +1,7 @@
 """Commits, trees and blobs, read through GitPython and its persistent `cat-file`."""
 
 import re
+import subprocess
 from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from casp_core.project.tree import FILE, FOLDER, LINK, MISSING, SPECIAL, Tree
 if TYPE_CHECKING:
     import git as gitpython
 
+_CHUNK = 1 << 20
 _KINDS = {b"40000": FOLDER, b"120000": LINK, b"160000": SPECIAL}
 
 
@@ -26,15 +28,16 @@ class History:
     def _objects(self) -> "gitpython.Git":
         import git as gitpython
 
-        # `Repo` fails on SHA-256 and reftable, and a working folder has its `$NAME`s expanded; options have neither fault.
+        # `Repo` fails on SHA-256 and reftable, and a working folder has its `$NAME`s expanded. Options do neither.
         objects = gitpython.Git()
         objects.set_persistent_git_options(C=self.top, git_dir=".git", work_tree=".", c=list(SETTINGS))
         objects.update_environment(**ENVIRONMENT)
         return objects
 
     def close(self) -> None:
-        if "_objects" in vars(self):
-            self._objects.clear_cache()
+        if batch := vars(self).pop("_batch", None):
+            batch.stdin.close()
+            batch.proc.wait()
 
     def run(self, command: str, *args: str) -> str:
         from git import GitCommandError
@@ -45,28 +48,29 @@ class History:
             raise GitError(f"git {command}: {error.stderr.strip().removeprefix('stderr: ')}") from None
         return output.decode(errors="surrogateescape")
 
-    def _ask(self, method: str, name: str) -> Any:
-        try:
-            return getattr(self._objects, method)(name)
-        except ValueError:
-            raise GitError(f"git has no object {name}; the clone may be shallow, partial or damaged") from None
+    @cached_property
+    def _batch(self) -> Any:
+        # GitPython's own reader of these answers refuses SHA-256 ids.
+        return self._objects.cat_file(batch=True, istream=subprocess.PIPE, as_process=True)
 
-    def content(self, name: str) -> bytes:
-        return bytes(self._ask("get_object_data", name)[3])
-
-    def blob(self, sha: str, most: int) -> bytes:
-        """Up to `most` bytes of a file, or all of them for -1."""
-        _, _, size, stream = self._ask("stream_object_data", sha)
-        data: bytes = stream.read(size if most < 0 else min(size, most))
-        while stream.read(1 << 20):
-            pass
+    def content(self, name: str, most: int = -1) -> bytes:
+        """Up to `most` bytes of an object, or all of them for -1."""
+        self._batch.stdin.write(f"{name}\n".encode())
+        self._batch.stdin.flush()
+        answers = self._batch.stdout
+        if len(header := answers.readline().split()) != 3:
+            raise GitError(f"git has no object {name}; the clone may be shallow, partial or damaged")
+        size = int(header[2])
+        data: bytes = answers.read(size if most < 0 else min(size, most))
+        for left in range(size + 1 - len(data), 0, -_CHUNK):
+            answers.read(min(left, _CHUNK))
         return data
 
     def tree(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and id of each entry of a tree, which is named by a full id."""
         if name not in self._trees:
-            sha, _, _, data = self._ask("get_object_data", f"{name}^{{tree}}")
-            rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(sha) // 2), data)
+            data = self.content(f"{name}^{{tree}}")
+            rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(name) // 2), data)
             if len(self._trees) > 64:
                 del self._trees[next(iter(self._trees))]
             self._trees[name] = {
@@ -97,7 +101,7 @@ class CommitTree(Tree):
 
     def raw_bytes(self, path: str, most: int) -> bytes:
         folder, _, name = path.rpartition("/")
-        return self._history.blob(self._rows(folder)[name][1], most)
+        return self._history.content(self._rows(folder)[name][1], most)
 
     def raw_target(self, path: str) -> str:
         return self.raw_bytes(path, 4096).decode(errors="surrogateescape")

@@ -102,8 +102,9 @@ def _merge_states(
 
     state: dict[str, Any] = dict(merge("", base, ours, theirs))
     # Their commit is in no history of HEAD until the merge is committed; ours is true both before and after.
-    if "last_commit" in ours and not git.is_ancestor(str(state.get("last_commit"))):
-        state["last_commit"] = ours["last_commit"]
+    if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
+        with suppress(CaspError, KeyError):
+            state["last_commit"] = _read(_stored(git, "HEAD"))["last_commit"]
     if isinstance(queued := state.get("phases_queued"), list) and isinstance(
         shipped := state.get("phases_shipped"), list
     ):

@@ -14,7 +14,7 @@ from casp_core.workflow.plans.views import View, plan_view
 _FILLER = """a all an and are as at be by can for from in into is it its of on or our s so that the their them to we
 when with add allow build create get have implement introduce let make new provide support"""
 _FILLERS = frozenset(_FILLER.split())
-_ENDINGS = r"(?<=\w{3})(?:ations?|ions?|ings?|ements?|ed|es|e|ly|(?<![su])s)$"
+_ENDINGS = r"(?<=\w{3})(?:ations?|ions?|ings?|ements?|als?|ed|es|e|ly)?(?:(?<!s)s)?$"
 _UNDOING = "remove drop delete disable deprecate retire revert stop no not without"
 _MOST_MATCHES = 20
 _WEIGHTS = {"goal": 4, "links": 3, "titles": 2, "logs": 1}
@@ -30,8 +30,8 @@ class Match(NamedTuple):
 
 
 def _stem(word: str) -> str:
-    bare = re.sub(_ENDINGS, "", re.sub(r"(?<=\w\w)ie([sd])$", "y", word))
-    return re.sub(r"(?<=\w\w)([^\W\d])\1$", r"\1", re.sub(r"(?<=\w{3})at$", "", bare))
+    bare = re.sub(_ENDINGS, "", re.sub(r"(?<=\w\w)ie[sd]$", "y", word))
+    return re.sub(r"(?<=\w\w)([^\W\d])\1$", r"\1", re.sub(r"(?<=\w{3})(?:at|(?<=u)s)$", "", bare))
 
 
 def terms(text: str) -> dict[str, str]:

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+BENCH := $(CURDIR)/build/bench
+
+.PHONY: demo test lint docs bench
+
+demo: .venv/.casp
+	@PATH="$(BIN):$$PATH" sh docs/demo.sh
+
+test: .venv/.dev
+	"$(BIN)/python" -m pytest -q -n auto $(ARGS)
+
+lint: .venv/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+docs: .venv/.dev
+	"$(BIN)/python" docs/generate.py
+
+# Timed from a wheel in an environment of its own, because the development tools slow imports down.
+bench:
+	$(PYTHON) -m venv "$(BENCH)"
+	rm -rf build/lib
+	"$(BENCH)/bin/pip" install -q ".[mcp]"
+	"$(BENCH)/bin/python" tests/benchmark/run.py $(ARGS)
+
+.venv/.casp: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/pip" install -q -e .
+	touch $@
+
+.venv/.dev: .venv/.casp
+	"$(BIN)/pip" install -q -e ".[dev]"
+	touch $@

@@ -1,0 +1,79 @@
+"""What is timed, on which shape, and against which target in floors."""
+
+from typing import NamedTuple
+
+SMALL, LARGE, FEW_ITEMS, MANY_ITEMS = "40 phases", "5,000 phases", "100 items", "10,000 items"
+
+
+class Row(NamedTuple):
+    command: str
+    """casp's arguments. HEAD_PHASE and LAST_PHASE stand for those phases' ids."""
+    shape: str
+    target: float | None = None
+    before: tuple[str, ...] = ()
+    """Commands that prepare each run, and are not timed."""
+    cold: bool = False
+    """Whether the cache is emptied before each run."""
+    per: int = 1
+    """The number of units of work, by which the time is divided."""
+
+
+_LOG = ("new log --slug HEAD_PHASE",)
+_SHIPPED = (*_LOG, "ship HEAD_PHASE")
+_CHAIN = [
+    ("work continue --json", ("work next",)),
+    ("work next", ()),
+    ("work next --json", _SHIPPED),
+    ("work end", ()),
+    ("work find", ()),
+    ("recover", ()),
+]
+_OTHERS = [
+    *[(command, ()) for command in ("init", "upgrade", "doctor", "version", "--help", "install-hook", "setup claude")],
+    *[(command, ()) for command in ("rules", "explain CASP-GIT-001", "providers", "plugins", "rules lint")],
+    *[(command, ()) for command in ("explain CASP-GIT-001 --why", "query state.next_phase", "rules new TEAM-X-001")],
+    ("rules test", ("rules new TEAM-X-001",)),
+    *[(command, ()) for command in ("verify HEAD", "state diff", "audit", "audit bump", "check --format sarif")],
+    *[(command, ()) for command in ("fact list", "fact check", "fact stale", "fact verify rate --yes")],
+    *[(command, ()) for command in ("live claim src", "live claims", "live release --mine", "live tail")],
+    ("new prompt --slug more --queue", ()),
+    (_LOG[0], ()),
+    ("ship HEAD_PHASE", _LOG),
+    ("close --ship", _LOG),
+    ("report --out casp/live/report.html", ("live claim src",)),
+]
+_DONE = "plan done HEAD_PHASE/step-0 --evidence commit:HEAD"
+_PLANS = [
+    *[(f"plan {verb}", ()) for verb in ("list", "show", "backlog", "graph", "find parcels", "new Returns", "clear")],
+    *[(f"plan {verb}", ()) for verb in ("add-phase shipping More", "add-item HEAD_PHASE More", "next --claim")],
+    *[(f"plan {verb}", ()) for verb in ("move LAST_PHASE --first", "defer HEAD_PHASE --note why", "remove LAST_PHASE")],
+    (_DONE, ()),
+    ("plan reopen HEAD_PHASE/step-0", (_DONE,)),
+    ("plan resume LAST_PHASE", ("plan defer LAST_PHASE --note why",)),
+    ("plan restore LAST_PHASE", ("plan remove LAST_PHASE",)),
+]
+_UNTUNED = ["50,000 phases", "40 phases, 1,000 rules", "200 prompts of 350 KB", "50,000 commits", "100,000 other files"]
+
+ROWS = [
+    *[Row(c, shape, target) for shape, target in ((SMALL, 1.6), (LARGE, 3.4)) for c in ("check", "next", "status")],
+    Row("check", SMALL, 5, cold=True),
+    Row("check", LARGE, 14, cold=True),
+    Row("check", FEW_ITEMS, 1.6),
+    Row("check", MANY_ITEMS, 3.4),
+    Row("check", "5,000 phases, 100 rules", 5.4),
+    Row("check --all", "100 projects", 13),
+    Row("verify HEAD~50..HEAD", SMALL, 0.4, per=50),
+    Row("(the pre-push hook)", SMALL, 3),
+    Row("live hook", SMALL, 0.6, ("live claim src --session another",)),
+    *[Row(c, shape, target) for c in ("plan next", "brief") for shape, target in ((FEW_ITEMS, 3), (MANY_ITEMS, 6))],
+    *[Row(c, shape, target, before) for c, before in _CHAIN for shape, target in ((SMALL, 3), (LARGE, 6))],
+    *[Row(command, SMALL, 3, before) for command, before in _OTHERS],
+    *[Row(command, FEW_ITEMS, 3, before) for command, before in _PLANS],
+    *[Row(c, shape) for c in ("(casp_core.check, in process)", "(an MCP call to check)") for shape in (SMALL, LARGE)],
+    *[Row(command, LARGE, None, before) for command, before in _OTHERS[-3:]],
+    Row("(the pre-push hook)", LARGE),
+    *[Row(command, MANY_ITEMS) for command in ("plan show", _DONE)],
+    Row("check", MANY_ITEMS, cold=True),
+    *[Row("check", shape, cold=cold) for shape in _UNTUNED for cold in (False, True)],
+    *[Row(command, shape) for command in ("status", "(the pre-push hook)") for shape in _UNTUNED[-2:]],
+]

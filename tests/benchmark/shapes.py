@@ -1,0 +1,121 @@
+"""Writes a drift-free project of a named shape: `python shapes.py SHAPE FOLDER`. A shape always has the same files."""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+WORDS = ["basket", "carrier", "coupon", "depot", "label", "parcel", "pallet", "route", "stock", "tariff", "voucher"]
+PROMPTS = "docs/plan/sessions"
+TEAM_RULES = [
+    'fail "no date" if prompt.meta.drafted_at == null',
+    "fail \"a banned word\" if prompt.slug matches '^draft-NUMBER-'",
+    'fail "unlogged" if prompt.status == "shipped" and empty(prompt.meta.session_log)',
+    'fail "an unknown risk" if (prompt.meta.risk ?? "low") not in ["low", "high", "NUMBER"]',
+]
+
+
+def git(root, *words, given=None):
+    done = subprocess.run(["git", *words], cwd=root, input=given, check=True, capture_output=True, text=True)
+    return done.stdout.strip()
+
+
+def write(root, path, text):
+    (root / path).parent.mkdir(parents=True, exist_ok=True)
+    (root / path).write_text(text, "utf-8")
+
+
+def commit(root, message):
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "--allow-empty", "-m", message)
+    return git(root, "rev-parse", "--short", "HEAD")
+
+
+def items(count, shipped, log):
+    proof = f'\n    done: {{at: 2026-05-04, by: bench, evidence: ["file:src/main.py", "session:{log}"]}}' * shipped
+    waits = ["", *(f"\n    after: [step-{n}]" for n in range(count - 1))]
+    return "".join(f"\n  - id: step-{n}\n    title: Take step {n}{waits[n]}{proof}" for n in range(count))
+
+
+def project(root, phases, lines=40, items_each=0, rules=0, commits=0, files=0, edits=0, seed=0):
+    """Nine in ten phases have shipped, each with its log; the rest are queued in one chain."""
+    rng, shipped = random.Random(seed), phases - max(phases // 10, min(10, phases // 4))
+    names = [f"{n}-{rng.choice(WORDS)}" for n in range(phases)]
+    logs = [f"25-{1 + n // 14000:02}-{1 + n // 500 % 28:02}-{1 + n % 500:03}-{name}" for n, name in enumerate(names)]
+    sentences = [f"- {' '.join(rng.choices(WORDS, k=10))}\n" for _ in range(200)]
+    root.mkdir(parents=True)
+    git(root, "init", "-q", "-b", "main")
+    for key, value in (("user.name", "bench"), ("user.email", "bench@example.invalid"), ("gc.auto", "0")):
+        git(root, "config", key, value)
+    for n, name in enumerate(names):
+        done = n < shipped
+        keys = {
+            "status": "shipped" if done else "queued",
+            "session_id": logs[n] if done else "pending",
+            "session_log": f"session-logs/{logs[n]}.md" if done else "pending",
+            "drafted_at": "2026-05-04",
+            "next_after": names[n - 1] if n else "null",
+        } | ({"plan": "shipping", "items": items(items_each, done, logs[n])} if items_each else {})
+        block, body = "".join(f"{k}: {v}\n" for k, v in keys.items()), "".join(rng.choices(sentences, k=lines))
+        write(root, f"{PROMPTS}/PHASE-{name.upper()}.md", f"---\n{block}---\n\n# {name}\n\n## MUST\n\n{body}")
+        if done:
+            write(root, f"session-logs/{logs[n]}.md", f"---\nphase: {name}\n---\n\n# {logs[n]}\n\n{body}")
+    if items_each:
+        write(root, "casp/plans/shipping.md", "---\ngoal: Ship parcels abroad\nboundary: No new carriers\n---\n")
+    for n in range(rules):
+        verdict = TEAM_RULES[n % len(TEAM_RULES)].replace("NUMBER", str(n))
+        loop = f'for prompt in frontmatter.prompts {{ {verdict} }} otherwise pass "rule {n} holds"'
+        write(root, f"casp/rules/team-{n // 10}/rule-{n}.casp", f'rule TEAM-BENCH-{n:03} "Rule {n}" {{\n  {loop}\n}}\n')
+    for n in range(files):
+        write(root, f"vendor/{n // 100}/{n}.txt", f"{n}\n")
+    write(root, "src/main.py", "print('ready')\n")
+    fact = {"id": "rate", "value": "4", "source": "external:tariff", "method": "echo 4", "verified_at": "2026-05-04"}
+    write(root, "casp/facts.json", json.dumps({"facts": [fact | {"ttl_days": 36500}]}, indent=2))
+    commit(root, "Do the work")
+    deepen(root, commits)
+    state = {
+        "updated_at": "2026-05-04",
+        "last_session_id": logs[shipped - 1],
+        "last_commit": git(root, "rev-parse", "--short", "HEAD"),
+        "current_phase": names[shipped - 1],
+        "next_phase": names[shipped],
+        "next_prompt": f"{PROMPTS}/PHASE-{names[shipped].upper()}.md",
+        "phases_shipped": names[:shipped],
+        "phases_queued": names[shipped:],
+    }
+    write(root, "casp/state.json", json.dumps(state, indent=2) + "\n")
+    commit(root, "Record the work")
+    for n in range(edits):
+        write(root, "src/main.py", f"print({n})\n")
+        write(root, "casp/state.json", json.dumps(state | {"last_commit": commit(root, f"Edit {n}")}, indent=2))
+        commit(root, f"Record edit {n}")
+    git(root, "repack", "-adq")
+
+
+def deepen(root, commits):
+    entry = "commit refs/heads/main\ncommitter bench <bench@example.invalid> {} +0000\ndata 4\nMore\n{}"
+    start, change = int(git(root, "log", "-1", "--format=%ct")), "M 644 inline src/count\ndata 6\n{:06}\n"
+    stream = (entry.format(start, "from refs/heads/main^0\n" * (not n)) + change.format(n) for n in range(commits))
+    git(root, "fast-import", "--quiet", given="".join(stream))
+    git(root, "reset", "-q", "--hard")
+
+
+SHAPES = {
+    "40 phases": {"phases": 40, "edits": 26},
+    "5,000 phases": {"phases": 5000},
+    "50,000 phases": {"phases": 50_000, "lines": 10},
+    "100 items": {"phases": 20, "items_each": 5},
+    "10,000 items": {"phases": 1000, "items_each": 10},
+    "5,000 phases, 100 rules": {"phases": 5000, "rules": 100},
+    "40 phases, 1,000 rules": {"phases": 40, "rules": 1000},
+    "200 prompts of 350 KB": {"phases": 200, "lines": 5000},
+    "50,000 commits": {"phases": 40, "commits": 50_000},
+    "100,000 other files": {"phases": 40, "files": 100_000},
+    "100 projects": None,
+}
+
+if __name__ == "__main__":
+    shape, folder = SHAPES[sys.argv[1]], Path(sys.argv[2])
+    for number in range(1 if shape else 100):
+        project(folder if shape else folder / f"project-{number:03}", **shape or {"phases": 40}, seed=number)

@@ -1,0 +1,51 @@
+import os
+import pty
+import subprocess
+
+import pytest
+from support import CASP, Repo
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    top = Repo(tmp_path / "fleet")
+    for name in ("b", "a", "group/c"):
+        top.below(name).start().furnish()
+    for skipped in (".cache/x", "a/node_modules/x", "dist", "group/build/y"):
+        top.write(f"{skipped}/casp/state.json", "{")
+    return top
+
+
+def test_every_project_is_reported_in_order_and_a_broken_one_stops_nothing(fleet):
+    fleet.write("b/casp/state.json", b"\xff")
+    found = fleet.json("check", "--all", code=1)
+    assert found["root"] == str(fleet.root)
+    assert [(c["root"], c["verdict"]) for c in found["cockpits"]] == [
+        ("a", "clean"),
+        ("b", "drift"),
+        ("group/c", "clean"),
+    ]
+    assert found["cockpits"][2] == {"root": "group/c"} | fleet.below("group/c").json("check")
+    assert "file=b/casp/state.json" in fleet.casp("check", "--all", "--format", "github", code=1).out
+
+
+def test_options_reach_every_project(fleet):
+    fleet.write("group/c/casp/now.md", "uncommitted")
+    assert fleet.casp("check", "--all", "--quiet").out == ""
+    assert "Drift in 1 of 1 project" in fleet.casp("check", "--all", "group", "--strict", code=1).out
+
+
+def test_finding_nothing_is_no_pass(blank):
+    assert "no project" in blank.casp("check", "--all", code=1).err
+    blank.casp("check", "--all", "missing", code=2)
+    blank.casp("check", "somewhere", code=2)
+
+
+def test_a_terminal_gets_a_progress_bar_and_json_stays_whole(fleet):
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm"}
+    done = subprocess.run(
+        [*CASP, "check", "--all", "--json"], cwd=fleet.root, stdout=subprocess.PIPE, stderr=theirs, env=env
+    )
+    assert b"Checking" in os.read(ours, 1 << 16)
+    assert done.stdout.decode() == fleet.casp("check", "--all", "--json").out

@@ -1,0 +1,51 @@
+import pytest
+from support import Repo
+
+
+@pytest.fixture
+def squashed(repo):
+    """A closed branch is staged as a squash on a main that has moved on."""
+    repo.git("switch", "-qc", "feature")
+    for line in ("one", "two"):
+        repo.write("src/shop.py", repo.read("src/shop.py") + f"# {line}\n")
+        repo.commit(line)
+    repo.log("26-03-02-001-pay", "pay")
+    repo.casp("close", "--ship")
+    repo.commit("Close")
+    repo.git("switch", "-q", "main")
+    repo.write("src/shop.py", "# moved on\n" + repo.read("src/shop.py"))
+    repo.commit("Meanwhile")
+    repo.git("merge", "-q", "--squash", "feature")
+    repo.git("branch", "-qD", "feature")
+    return repo
+
+
+def test_main_stays_green_in_a_clone_that_never_saw_the_branch(squashed, tmp_path):
+    squashed.commit("Squash")
+    squashed.git("clone", "-q", "--no-local", ".", str(tmp_path / "clone"))
+    clone = Repo(tmp_path / "clone")
+    assert clone.raised() == clone.raised("--rev", "HEAD") == []
+    clone.write("src/later.py", "pass\n")
+    clone.commit()
+    assert clone.raised() == ["warn GIT-001"]
+
+
+def test_a_squash_that_carries_other_changes_is_not_the_recorded_work(squashed):
+    squashed.write("src/extra.py", "pass\n")
+    squashed.commit("Squash")
+    assert squashed.raised() == ["fail GIT-001"]
+
+
+def test_an_invented_id_fails_although_last_change_is_real(squashed):
+    squashed.commit("Squash")
+    squashed.set_state(last_commit="deadbeef")
+    assert "fail GIT-001" in squashed.raised()
+    squashed.commit()
+    assert squashed.raised() == ["fail GIT-001"]
+
+
+def test_closing_on_main_drops_last_change(squashed):
+    squashed.commit("Squash")
+    assert "last_change" in squashed.state
+    squashed.casp("close")
+    assert "last_change" not in squashed.state
