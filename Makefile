@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 BENCH := $(CURDIR)/build/bench
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint generated bench
 
 demo: .venv/.casp
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
@@ -16,7 +16,8 @@ lint: .venv/.dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-docs: .venv/.dev
+generated: .venv/.dev
+	"$(BIN)/python" -m casp_core.language.tables
 	"$(BIN)/python" docs/generate.py
 
 # Timed from a wheel in an environment of its own, because the development tools slow imports down.

@@ -10,6 +10,7 @@ HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
     "check --json": ("gate", "check", _JSON),
     "check --quiet": ("gate", "check", {"quiet": True}),
     "check --no-git": ("gate", "check", {"no_git": True}),
+    "check --all": ("gate", "check", {"every": True}),
     "next": ("gate", "next_", {}),
     "next --json": ("gate", "next_", _JSON),
     "status": ("status", "status", {}),

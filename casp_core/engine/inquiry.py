@@ -27,7 +27,8 @@ def why(judge: Judge, code: str) -> tuple[list[Event], str]:
     """Each condition that the rule met, and a sentence on how it ended."""
     if not (rule := judge.rulebook.rules.get(code)):
         raise CaspError(f"{code} is part of the engine, and has no conditions to show; `casp check` reports on it")
-    judge.project.state  # noqa: B018
+    judge.project.require()
+    judge.project.start_git()
     trace = Trace(rule.program.source, judge.registry.schema)
     failure = trace.run(code, judge.facts, judge.settings.rule_timeout)
     if failure and isinstance(failure.__cause__, Unavailable):

@@ -77,7 +77,7 @@ class Judge:
 
     def _check(self, only: Sequence[str], findings: list[Finding]) -> None:
         try:
-            self.project.state  # noqa: B018
+            self.project.require()
         except Unreadable:
             return
         except Malformed as error:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import casp_grammar
 
@@ -20,6 +20,8 @@ from casp_core.project.tree import FOLDER, LINK, MIB, OUTSIDE, Tree
 
 TEST_SUFFIX = "_test.casp"
 RULE_FILE_LIMIT = MIB
+_PACKAGED: dict[tuple[str, str], tuple[Any, ...]] = {}
+"""Packaged rules as compiled, shared by every project that this process checks."""
 
 
 class RuleFile(NamedTuple):
@@ -37,6 +39,7 @@ def packaged_files(registry: Registry, tests: bool = False) -> list[RuleFile]:
     ]
 
 
+@cache
 def _read_packaged(path: str) -> str:
     with open(path, encoding="utf-8") as file:
         return file.read().removeprefix("\ufeff")
@@ -72,7 +75,6 @@ def _rule_paths(tree: Tree, start: str) -> Iterator[str]:
                 pending += [join(path, name) for name in wanted if name[0] != "."]
 
 
-@cache
 def _compiler_stamp(providers: str) -> str:
     core = os.path.dirname(os.path.dirname(__file__))
     folders = (os.path.join(core, name) for name in ("language", "engine", "project", "project/git"))
@@ -108,13 +110,13 @@ class Rulebook:
     def _compile(self, file: RuleFile, most: int) -> Compiled:
         shelf = f"rules:{self._stamp}:{file.package or self._root}"
         key = (file.source.text, "" if file.package == BUILT_IN else self._registry.stamp)
-        if known := self._cache.table(shelf).get(key):
-            return Compiled(*known)
-        from casp_core.language.compiler import compile_file
+        if not (known := _PACKAGED.get(key) or self._cache.table(shelf).get(key)):
+            from casp_core.language.compiler import compile_file
 
-        compiled = compile_file(file.source, self._registry.schema)
-        self._cache.put(shelf, key, tuple(compiled), most)
-        return compiled
+            self._cache.put(shelf, key, known := tuple(compile_file(file.source, self._registry.schema)), most)
+        if file.package:
+            _PACKAGED[key] = known
+        return Compiled(*known)
 
     def _enter(self, program: Program, file: RuleFile, overriding: bool) -> None:
         self.programs[program] = file

@@ -135,6 +135,8 @@ def element(subject: Any, key: Any) -> Any:
 
 
 def template(*parts: Any) -> str:
+    if len(parts) == 1 and type(parts[0]) is str:
+        return parts[0]
     return joined("", [part if type(part) is str else as_text(part) for part in parts])
 
 

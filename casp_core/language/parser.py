@@ -1,13 +1,11 @@
 """Text to syntax tree, with lark. Nodes are built as the parser reduces, so depth costs no recursion."""
 
-import os
 from functools import cache
 from typing import Any
 
-import casp_grammar
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from casp_core.language import strings
+from casp_core.language import strings, tables
 from casp_core.language.diagnostics import Diagnostic, Span
 from casp_core.language.syntax import (
     VERDICT_FIELDS,
@@ -28,7 +26,6 @@ from casp_core.language.syntax import (
 from casp_core.language.syntax_errors import BORROWED_WORDS, explain
 from casp_core.text import suggestion
 
-GRAMMAR = os.path.join(casp_grammar.__path__[0], "casp.lark")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 
@@ -58,9 +55,7 @@ def _parse(text: str, start: str, offset: int) -> Any:
 
 @cache
 def _lark() -> Lark:
-    with open(GRAMMAR, encoding="utf-8") as grammar:
-        # The basic lexer, because the contextual one reads `a index` as `a in dex`.
-        return Lark(grammar, parser="lalr", lexer="basic", start=["file", "expression"], transformer=_Builder())
+    return tables.parser_with(_Builder())
 
 
 def _span(first: Any, last: Any = None) -> Span:

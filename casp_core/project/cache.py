@@ -5,6 +5,7 @@ import os
 import sys
 import zlib
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from casp_core import __version__
@@ -86,6 +87,7 @@ class Cache:
                 os.unlink(entry.path)
 
 
+@cache
 def code_stamp(*folders: str) -> str:
     """Changes when the source files in these folders do, so that a cache never outlives the code that filled it."""
     infos = [entry.stat() for folder in folders for entry in os.scandir(folder) if entry.is_file()]

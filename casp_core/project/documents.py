@@ -140,14 +140,15 @@ class Library:
         return self._loose[clean]
 
     def _read_folder(self, folder: str, but: str | None) -> dict[str, Document]:
-        names = sorted([name for name in self.tree.entries(folder) if name[-3:].lower() == ".md" and name[0] != "."])
         real, kind = self.tree.locate(folder)
-        if kind != FOLDER:
+        stamps = self.tree.raw_stamps(real) if kind == FOLDER else {}
+        entries = self.tree.entries(folder)
+        if not (names := sorted([n for n in entries if n.endswith((".md", ".MD", ".Md", ".mD")) and n[0] != "."])):
             return {}
         shelf, prefix = f"documents:{self._shelf}:{folder}", join(folder, "")
         if but and but.startswith(prefix) and but[len(prefix) :] in names:
             names.remove(but[len(prefix) :])
-        stamps, remembered = self.tree.raw_stamps(real), self._cache.table(shelf)
+        remembered = self._cache.table(shelf)
         documents, learned = {}, {}
         for name in names:
             parsed, stamp = remembered.get(name), stamps.get(name)

@@ -89,8 +89,11 @@ class Queue:
     @cached_property
     def followers(self) -> dict[Document, list[Document]]:
         found: dict[Document, list[Document]] = {}
+        # Nearly every prompt spells its predecessor's name exactly, and is found with one look-up.
+        exact = self._names if _NOTHING.isdisjoint(self._names) else {}
         for prompt in self.prompts:
-            if target := self.predecessor(prompt):
+            name = prompt.meta.get("next_after")
+            if target := (type(name) is str and exact.get(name)) or self.predecessor(prompt):
                 found.setdefault(target, []).append(prompt)
         return found
 

@@ -56,24 +56,30 @@ class WorkTree(Tree):
 
     def raw_stamps(self, folder: str) -> dict[str, Hashable]:
         if folder not in self._stamps:
-            self._stamps[folder] = self._take_stamps(folder)
+            try:
+                self._stamps[folder] = self._take_stamps(folder)
+            except OSError:
+                # Without stamps each file is read, and whatever is wrong is reported then.
+                self._stamps[folder] = {}
         return self._stamps[folder]
 
     def _take_stamps(self, folder: str) -> dict[str, Hashable]:
+        """The same look at each file gives its kind, so the folder's listing comes for nothing."""
         # A file changed within the clock's last tick could change again and keep its stamp, so it gets none.
         now = time.time_ns()
         fine, coarse = now - _SECOND // 20, now - 3 * _SECOND
         stamps: dict[str, Hashable] = {}
-        names = [name for name, kind in self.listing(folder).items() if kind is FILE]
-        with _opened(os.path.join(self._prefix, folder, "")) as (prefix, handle):
-            for name in names:
-                try:
-                    info = os.lstat(prefix + name, dir_fd=handle)
-                except OSError:
-                    continue
+        kinds = dict.fromkeys(os.listdir(place := os.path.join(self._prefix, folder, "")), FILE)
+        kinds.pop(".git", None)
+        with _opened(place) as (prefix, handle):
+            for name in kinds:
+                info = os.lstat(prefix + name, dir_fd=handle)
                 changed, modified = info.st_ctime_ns, info.st_mtime_ns
-                if (changed < coarse and modified < coarse) or (max(changed, modified) < fine and changed % _SECOND):
-                    stamps[name] = (info.st_size, modified, changed, info.st_ino)
+                if not stat.S_ISREG(info.st_mode):
+                    kinds[name] = _kind(info)
+                elif (changed < coarse and modified < coarse) or (max(changed, modified) < fine and changed % _SECOND):
+                    stamps[name] = hash((info.st_size, modified, changed, info.st_ino))
+        self._listings.setdefault(folder, kinds)
         return stamps
 
 

@@ -5,8 +5,11 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
+import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 
+from casp_core.project.cache import Cache, code_stamp
 from casp_core.project.errors import CaspError
 from casp_core.project.local import cannot_write, local_folder, replace_file
 from casp_core.project.paths import LIVE_FOLDER
@@ -17,8 +20,22 @@ _WIDEST = 600
 _MOST_CELLS = 240
 
 
-def page_html(view: dict[str, Any]) -> bytes:
+class _Compiled(BytecodeCache):
+    """Compiling the templates takes longer than all the rest. Jinja's own caches use pickle."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache, self._shelf = cache, f"templates:{jinja2.__version__}:{code_stamp(os.path.dirname(__file__))}"
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._cache.table(self._shelf).get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._cache.put(self._shelf, (bucket.key, bucket.checksum), bucket.code, most=20)
+
+
+def page_html(view: dict[str, Any], cache: Cache) -> bytes:
     environment = Environment(
+        bytecode_cache=_Compiled(cache),
         loader=FileSystemLoader(os.path.join(os.path.dirname(__file__), "templates")),
         autoescape=True,
         finalize=_shown,

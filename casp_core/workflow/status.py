@@ -8,9 +8,9 @@ from casp_core.engine.finding import Report
 from casp_core.project.errors import CaspError, Unavailable
 from casp_core.project.git.process import literal
 from casp_core.project.git.repository import Repository
+from casp_core.project.git.status import Status
 from casp_core.project.project import Project
 
-_AHEAD = ("rev-list", "--count", "--ignore-missing", "@{upstream}..HEAD", "--")
 _RECENT = ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD")
 _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
 
@@ -18,12 +18,18 @@ _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
 def start_git(project: Project) -> None:
     """Set git to work on everything that the screen shows, beside what the check asks of it."""
     project.require()
-    project.start_git()
     if (git := project.repository) and git.top:
         with suppress(CaspError):
-            for command in (_AHEAD, _recent(git), ("symbolic-ref", "-q", "HEAD")):
-                git.git.start(*command)
-            git.start_status()
+            git.git.start(*_recent(git))
+            project.start_git()
+            _scan(project).start_summary(git.prefix)
+
+
+def _scan(project: Project) -> Status:
+    """The check has git look at the state surface already, and that answer is used again."""
+    with suppress(Unavailable):
+        return project.git.scan(project.state.watched)
+    return project.git.scan(["casp"])
 
 
 def _recent(git: Repository) -> tuple[str, ...]:
@@ -70,17 +76,11 @@ def _identity(project: Project) -> dict[str, Any]:
 
 
 def _git(project: Project) -> dict[str, Any]:
-    git, ahead = project.repository, None
-    if not git or git.problem:
-        return dict.fromkeys(("head", "branch", "dirty_files", "ahead"))
-    with suppress(CaspError):
-        ahead = int(git.git.text(*_AHEAD))
-    return {
-        "head": git.short("HEAD"),
-        "branch": git.branch,
-        "dirty_files": len(git.status([""], ignored=False)),
-        "ahead": ahead,
-    }
+    if (git := project.repository) and not git.problem:
+        with suppress(CaspError):
+            branch, ahead, dirty = _scan(project).summary(git.prefix)
+            return {"head": git.short("HEAD"), "branch": branch, "dirty_files": dirty, "ahead": ahead}
+    return dict.fromkeys(("head", "branch", "dirty_files", "ahead"))
 
 
 def surroundings(project: Project) -> dict[str, Any]:

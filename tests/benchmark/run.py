@@ -72,7 +72,7 @@ class Subject:
         if not self._is_fleet:
             git(self.root, "reset", "-q", "--hard", "start")
             git(self.root, "clean", "-fdxq")
-            write(self.root, "casp/now.md", f"## Current focus\n\nRun {time.time()}\n")
+            write(self.root, "casp/notes.txt", f"{time.time()}\n")
             commit(self.root, "Take a note")
         for command in row.before:
             subprocess.run([*CASP, *self.words(command)], cwd=self.root, check=True, capture_output=True)

@@ -70,6 +70,7 @@ def project(root, phases, lines=40, items_each=0, rules=0, commits=0, files=0, e
     for n in range(files):
         write(root, f"vendor/{n // 100}/{n}.txt", f"{n}\n")
     write(root, "src/main.py", "print('ready')\n")
+    write(root, "casp/now.md", "# Now\n\n## Current focus\n\nParcels.\n")
     fact = {"id": "rate", "value": "4", "source": "external:tariff", "method": "echo 4", "verified_at": "2026-05-04"}
     write(root, "casp/facts.json", json.dumps({"facts": [fact | {"ttl_days": 36500}]}, indent=2))
     commit(root, "Do the work")

@@ -5,7 +5,7 @@ from language_kit import diagnostic_of, rule
 from lark import Lark
 
 from casp_core.language.diagnostics import KEYWORDS, Source
-from casp_core.language.parser import GRAMMAR
+from casp_core.language.tables import GRAMMAR, shipped_tables
 
 CONDITIONS = [
     ("«stat».next_prompt == null", "unknown name 'stat'", "did you mean 'state'?"),
@@ -156,3 +156,7 @@ def test_the_grammar_has_no_conflicts_or_colliding_terminals():
         parser = Lark(grammar, parser="lalr", lexer="basic", start=["file", "expression"], strict=True)
     words = {t.pattern.value for t in parser.terminals if t.pattern.type == "str" and t.pattern.value.isalpha()}
     assert words == set(KEYWORDS)
+
+
+def test_the_shipped_parser_tables_are_those_of_the_grammar():
+    assert shipped_tables(), "run `make generated`"

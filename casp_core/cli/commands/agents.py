@@ -80,7 +80,7 @@ def report(
         raise UsageError("--json and --out - both ask for standard output")
     with open_project(root := require_root(), base=base, today=today, no_git=no_git) as project:
         view = overview(project)
-    page, verdict = page_html(view), view["check"]["verdict"]
+        page, verdict = page_html(view, project.cache), view["check"]["verdict"]
     if out == "-":
         return say_bytes(page)
     path = save_page(page, root, out, force, dry_run)

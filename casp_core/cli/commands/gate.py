@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 def check(
     root: Annotated[str | None, Argument(help="With --all, the folder to search.")] = None,
     every: Annotated[bool, Option("--all", help="Check every project under ROOT.")] = False,
-    rev: Annotated[str | None, Option(metavar="REV", help="Check a commit, not the working tree.")] = None,
+    rev: Annotated[str | None, Option("--rev", metavar="REV", help="Check a commit, not the working tree.")] = None,
     base: Base = None,
     only: Only = None,
     strict: Strict = False,

@@ -113,7 +113,7 @@ def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None,
 
 def query(
     expression: Annotated[str, Argument(help="An expression in the rule language.")],
-    rev: Annotated[str | None, Option(metavar="REV", help="Ask a commit, not the working tree.")] = None,
+    rev: Annotated[str | None, Option("--rev", metavar="REV", help="Ask a commit, not the working tree.")] = None,
     base: Base = None,
     today: Today = None,
     as_json: Json = False,

@@ -7,6 +7,7 @@ from casp_core.project.errors import CaspError
 
 SETTINGS = (
     "core.fsmonitor=false",
+    "core.preloadIndex=false",
     "core.quotePath=false",
     "core.untrackedCache=false",
     "diff.orderFile=/dev/null",

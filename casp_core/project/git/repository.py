@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from casp_core.project.errors import CaspError
 from casp_core.project.git.process import Git, GitError, literal
-from casp_core.project.git.status import FILTERS, Status
+from casp_core.project.git.status import Status
 from casp_core.project.paths import find_git_root
 
 if TYPE_CHECKING:
     from casp_core.project.git.history import History
 
+_LATEST = 12
 _SHALLOW = ("rev-parse", "--is-shallow-repository")
 _DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
 
@@ -21,8 +22,8 @@ def is_hex(text: str) -> bool:
     return 4 <= len(text) <= 64 and not text.lower().strip("0123456789abcdef")
 
 
-def _describe(rev: str) -> tuple[str, ...]:
-    return ("rev-list", "-1", "--ignore-missing", "--format=%h", "--end-of-options", f"{rev}^{{commit}}", "--")
+def _describe(rev: str, most: int = 1) -> tuple[str, ...]:
+    return ("rev-list", f"-{most}", "--ignore-missing", "--format=%h", "--end-of-options", f"{rev}^{{commit}}", "--")
 
 
 class Repository:
@@ -60,19 +61,19 @@ class Repository:
         """Begin what a plain check will ask, so that git works while Python reads the prompts."""
         with suppress(GitError):
             if self.top:
-                if not self.revision:
-                    self.git.start(*FILTERS)
-                self.git.start(*_describe(self.tip))
-                if is_hex(recorded):
-                    self.git.start(*_describe(recorded))
-                    self.git.start(*self._ancestry(recorded, self.tip))
-                    self.git.start(*self._difference(recorded, self.tip))
-                if not self.revision:
-                    self._status(surface).start()
+                self.git.start(*_describe(self.tip, _LATEST))
+                scan = None if self.revision else self.scan(surface)
+                if is_hex(recorded) and (older := self.sha(recorded)) and self.head and older != self.head:
+                    self.git.start(*self._difference(older, self.head))
+                # The slow one goes last, or it would hold up the quick ones that are waited for.
+                if scan:
+                    scan.start()
 
-    def start_status(self) -> None:
-        """Begin what `status([""], ignored=False)` will ask."""
-        self._status([""], ignored=False).start()
+    @cached_property
+    def _latest(self) -> dict[str, str]:
+        """The short ids of the tip and its nearest ancestors, which usually answer all that a check asks of history."""
+        words = self.git.text(*_describe(self.tip, _LATEST)).split()
+        return dict(zip(words[1::3], words[2::3], strict=True))
 
     @cached_property
     def problem(self) -> str | None:
@@ -80,7 +81,7 @@ class Repository:
         if not self.top:
             return "this folder is not in a git repository"
         try:
-            self.git.text(*_describe(self.tip))
+            self.git.text(*_describe(self.tip, _LATEST))
         except GitError as error:
             return str(error)
         return None
@@ -96,6 +97,10 @@ class Repository:
         rev = self.tip + rev[4:] if re.match(r"HEAD($|[~^])", rev) else rev
         if self.problem or not rev or rev[0] in "-^" or ".." in rev or not rev.isprintable():
             return None
+        for sha, short in self._latest.items():
+            # git makes a short id long enough to be unique, so digits that include it can mean nothing else.
+            if rev == self.tip or (rev.startswith(short) and sha.startswith(rev)):
+                return sha, short
         try:
             found = self._lookup(rev)
             if found and is_hex(rev) and not found[0].startswith(rev.lower()):
@@ -146,33 +151,25 @@ class Repository:
     def shallow(self) -> bool:
         return not self.problem and self.git.text(*_SHALLOW) == "true"
 
-    def _spelled(self, rev: str) -> str:
-        """The spelling that `start` used, where git reads it as we do, so that its early answers are found."""
-        if rev == "HEAD":
-            return self.tip
-        return rev if is_hex(rev) and self._lookup(rev) == self.describe(rev) else self.resolve(rev)
-
-    def _ancestry(self, older: str, newer: str) -> tuple[str, ...]:
-        return ("merge-base", "--is-ancestor", older, newer)
-
     def is_ancestor(self, older: str, newer: str = "HEAD") -> bool:
-        if not (self.sha(older) and self.sha(newer)):
+        if not ((first := self.sha(older)) and (last := self.sha(newer))):
             return False
-        return self.git.maybe(*self._ancestry(self._spelled(older), self._spelled(newer))) is not None
+        if last == self.head and first in self._latest:
+            return True
+        return self.git.maybe("merge-base", "--is-ancestor", first, last) is not None
 
     def _difference(self, older: str, newer: str) -> tuple[str, ...]:
         within = f"--relative={self.prefix}/" if self.prefix else "--relative"
         return (*_DIFF, within, older, newer, "--", literal(self.prefix))
 
     def changed(self, older: str, newer: str = "HEAD") -> list[str]:
-        self.resolve(older), self.resolve(newer)
-        return self.git.names(*self._difference(self._spelled(older), self._spelled(newer)))
+        return self.git.names(*self._difference(self.resolve(older), self.resolve(newer)))
 
     def in_repository(self, path: str) -> str:
         """A project path as seen from the top of the repository."""
         return "/".join(filter(None, (self.prefix, path)))
 
-    def _status(self, folders: list[str], ignored: bool = True) -> Status:
+    def scan(self, folders: list[str], ignored: bool = True) -> Status:
         return Status(self.git, [self.in_repository(folder) for folder in folders], ignored)
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
@@ -180,4 +177,4 @@ class Repository:
         if self.revision or self.problem:
             return {}
         skip = len(self.prefix) + bool(self.prefix)
-        return {path[skip:]: code for path, code in self._status(folders, ignored).codes().items()}
+        return {path[skip:]: code for path, code in self.scan(folders, ignored).codes().items()}

@@ -9,7 +9,7 @@ from casp_core.project.git.process import Git, blanked, literal
 from casp_core.project.paths import join
 
 UNTRACKED, IGNORED = "??", "!!"
-FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
 # `core.worktree` could point git at another folder, and the other two at fewer signs of an edit.
 _AS_ON_DISK = ("--work-tree=.", "-c", "core.checkStat=default", "-c", "core.trustctime=true")
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all")
@@ -30,15 +30,30 @@ class Status:
         self._git, self._paths = git, paths
         self._within = ("--", *map(literal, paths))
         # Comparing a file's content would run its clean filter, which can be any program.
-        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*FILTERS) or "").split("\0") if name})
+        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*_FILTERS) or "").split("\0") if name})
         keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
         self._options = (*_AS_ON_DISK, *(word for key in keys for word in blanked(key)))
         self._status = (*self._options, *_STATUS, f"--ignored={'traditional' if ignored else 'no'}", *self._within)
         self._tags = (*self._options, "ls-files", "-z", "-v", *self._within)
 
     def start(self) -> None:
-        self._git.start(*self._status)
         self._git.start(*self._tags)
+        self._git.start(*self._status)
+
+    def _elsewhere(self, folder: str) -> tuple[str, ...]:
+        excluded = (f":(exclude,literal){path or '.'}" for path in self._paths)
+        return (*self._options, *_STATUS, "--porcelain=v2", "--branch", "--", literal(folder), *excluded)
+
+    def start_summary(self, folder: str) -> None:
+        self._git.start(*self._elsewhere(folder))
+
+    def summary(self, folder: str) -> tuple[str | None, int | None, int]:
+        """The branch, its lead over its upstream, and how many files differ in a folder that holds these paths."""
+        rows = self._git.names(*self._elsewhere(folder))
+        headers = dict(row.split(" ", 2)[1:] for row in rows if row[0] == "#")
+        branch, lead = headers.get("branch.head"), headers.get("branch.ab")
+        count = len(rows) - len(headers) + sum(row[:2] != IGNORED for row in self._git.names(*self._status))
+        return None if branch == "(detached)" else branch, int(lead.split()[0]) if lead else None, count
 
     def codes(self) -> dict[str, str]:
         """git's two-letter code for each file that differs. A repository within this one is its folder and a slash."""
