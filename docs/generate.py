@@ -13,8 +13,21 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import typer
+
+from casp_core.cli.app import build
+from casp_core.cli.contents import COMMANDS
+
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `python docs/generate.py`. Change the source, not this page. -->"
+_VARIABLES = [
+    ("`CASP_TODAY`", "The date, as `--today` gives it"),
+    ("`CASP_SESSION`", "Who is calling, for [claims](live.md#who-is-calling)"),
+    ("`CASP_LIVE=0`", "Stands the claim guard down"),
+    ("`CASP_DEBUG=1`", "Shows the traceback of an error"),
+    ("`NO_COLOR`", "Turns colour off. There is none when the output is not a terminal"),
+    ("`XDG_CACHE_HOME`", "Where the [cache](architecture.md#the-cache) lies"),
+]
 
 
 def casp(*words: str) -> str:
@@ -79,7 +92,36 @@ def _particulars(entry: dict[str, Any]) -> dict[str, str]:
     }
 
 
-PAGES: dict[str, Callable[[], Iterable[str]]] = {"facts.md": facts, "rule-reference.md": rule_reference}
+def commands() -> Iterator[str]:
+    yield "# Commands"
+    yield (
+        "`casp help COMMAND` prints a command's entry. Every command exits 0 on success, 1 on drift or a refusal,\n"
+        "and 2 on a usage error such as an unknown flag. A refusal changes nothing and goes to standard error; with\n"
+        '`--json` it is also printed as `{"error": "…"}`. `casp --install-completion` sets up shell completion.'
+    )
+    yield table(("Variable", "Meaning"), _VARIABLES)
+    for name in COMMANDS:
+        command = typer.main.get_command(build(name.split()))
+        for word in name.split():
+            command = command.commands[word]
+        examples = [line.strip() for line in command.epilog.splitlines()[2:]]
+        yield from (f"## casp {name}", prose(command.help), "\n".join(["```sh", *examples, "```"]))
+        if command.params:
+            yield table(("Takes", "Meaning"), ((f"`{_spelled(p)}`", prose(p.help or "")) for p in command.params))
+
+
+def _spelled(parameter: Any) -> str:
+    value = "|".join(getattr(parameter.type, "choices", ())) or parameter.metavar
+    if parameter.param_type_name == "argument":
+        return value or parameter.name.upper()
+    return " ".join(filter(None, (", ".join(parameter.opts), value)))
+
+
+PAGES: dict[str, Callable[[], Iterable[str]]] = {
+    "commands.md": commands,
+    "facts.md": facts,
+    "rule-reference.md": rule_reference,
+}
 
 
 def render(name: str) -> str:

@@ -44,7 +44,7 @@ def mcp(
 ) -> None:
     """Serve the gate, the chain and the plans to an MCP client, on standard input and output.
 
-    $ claude mcp add casp -- casp mcp
+    $ casp mcp --session agent-a
     """
     if not os.path.isdir(folder):
         raise UsageError(f"there is no folder {folder}")

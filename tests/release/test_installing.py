@@ -1,0 +1,59 @@
+"""casp as a newcomer gets it: from a wheel, from a git address, and through the demo."""
+
+import os
+import shutil
+import sys
+import zipfile
+
+import pytest
+from support import CHECKOUT, Repo
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the checkout, since a build writes into its source."""
+    copy = Repo(tmp_path / "source")
+    for path in Repo(CHECKOUT).git("ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        if (CHECKOUT / path).is_file():
+            (copy.root / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / path, copy.root / path)
+    return copy
+
+
+def installed_casp(tmp_path, requirement):
+    scratch = Repo(tmp_path)
+    scratch.run(sys.executable, "-m", "venv", "--without-pip", "env")
+    scratch.run(sys.executable, "-m", "pip", "--python", "env/bin/python", "install", "--quiet", requirement)
+    return str(tmp_path / "env/bin/casp")
+
+
+def first_steps(casp, project):
+    project.run(casp, "init")
+    project.run(casp, "check")
+    assert "status: queued" in project.run(casp, "next").out
+
+
+def test_the_wheel_works_in_an_unrelated_folder_and_takes_only_its_own_names(source, blank, tmp_path):
+    source.run(sys.executable, "-m", "build", "--outdir", "dist")
+    (wheel,) = (source.root / "dist").glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    tops = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
+    assert tops == {"casp_core", "casp_grammar", "casp_providers", "casp_rules"}
+    sources = source.root.glob("casp_core/**/*")
+    assert {str(path.relative_to(source.root)) for path in sources if path.is_file()} <= set(names)
+    casp = installed_casp(tmp_path, str(wheel))
+    first_steps(casp, blank)
+    assert "mcp" in blank.run(casp, "mcp", code=1).err
+
+
+def test_an_install_from_a_git_address_works(source, blank, tmp_path):
+    source.start().commit()
+    first_steps(installed_casp(tmp_path, f"git+file://{source.root}"), blank)
+
+
+def test_the_demo_hands_over_and_then_refuses(blank):
+    ran = blank.run(
+        "sh", CHECKOUT / "docs/demo.sh", PATH=os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    )
+    assert "A retried request charges the card once." in ran.out and "Push blocked" in ran.out
+    assert "next_prompt is already SHIPPED" in ran.err
