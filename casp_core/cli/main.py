@@ -30,6 +30,10 @@ HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
 
 def run() -> None:
     words = sys.argv[1:]
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # Python has no stream where the caller closed one.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if words[:2] == ["live", "hook"] and not {"-h", "--help"} & {*words}:
         # An agent reads exit 2 as "blocked", so the hook never meets a parser that could exit with it.
         from casp_core.workflow.live.hook import answer
@@ -44,7 +48,9 @@ def run() -> None:
     except OSError:
         code = code or 1
     # Freeing every object one by one takes longer than some commands do. Tools that trace Python need a normal exit.
-    sys.exit(code) if sys.gettrace() or sys.getprofile() else os._exit(code)
+    if sys.gettrace() or sys.getprofile():
+        sys.exit(code)
+    os._exit(code)
 
 
 def main(words: list[str]) -> int:
@@ -55,12 +61,15 @@ def main(words: list[str]) -> int:
     try:
         if (hot := HOT.get(" ".join(words))) and " " not in "".join(words):
             module, name, arguments = hot
-            return getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)(**arguments) or 0
+            command = getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)
+            return command(**arguments) or 0
         from casp_core.cli.app import dispatch
 
         return dispatch(words if words or "_CASP_COMPLETE" in os.environ else ["--help"])
-    except (BrokenPipeError, KeyboardInterrupt) as stop:
-        return 130 if isinstance(stop, KeyboardInterrupt) else 1
+    except BrokenPipeError:
+        return 1
+    except KeyboardInterrupt:
+        return 130
     except Exception as error:
         if os.environ.get("CASP_DEBUG"):
             raise

@@ -36,6 +36,13 @@ def tell(*sentences: str) -> None:
     say(map(printable, sentences))
 
 
+def tell_done(notes: list[str], dry_run: bool) -> None:
+    """What a command that needs no draft did, or would do."""
+    tell(*notes)
+    if dry_run:
+        tell("Dry run: nothing was written.")
+
+
 def say_json(value: Any) -> None:
     say([json.dumps(value, indent=2, default=str)])
 
@@ -70,12 +77,13 @@ def refuse(error: CaspError, as_json: bool = False) -> None:
 
 def unexpected(error: Exception) -> CaspError:
     if isinstance(error, OSError) and error.strerror:
-        return CaspError(": ".join(filter(None, (error.filename and str(error.filename), error.strerror.lower()))))
+        cause = error.strerror.lower()
+        return CaspError(f"{error.filename}: {cause}" if error.filename else cause)
     return CaspError(f"unexpected {type(error).__name__}: {error}", "CASP_DEBUG=1 shows where it happened")
 
 
 def on_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def confirm(question: str) -> None:

@@ -10,10 +10,10 @@ from casp_core.project.errors import CaspError
 from casp_core.project.json_editor import Place
 from casp_core.project.local import Lock, local_folder
 from casp_core.project.memory_tree import MemoryTree
-from casp_core.project.paths import LIVE_FOLDER, STATE_FILE, find_root
+from casp_core.project.paths import LIVE_FOLDER, STATE_FILE, find_root, steps
 from casp_core.project.project import Project
 from casp_core.project.transaction import Edit, Transaction
-from casp_core.project.tree import DOCUMENT_LIMIT, MISSING, OUTSIDE
+from casp_core.project.tree import DOCUMENT_LIMIT, FOLDER, MISSING, OUTSIDE
 
 
 class Draft:
@@ -53,11 +53,25 @@ class Draft:
 
     def write(self, path: str, content: str | bytes | None) -> None:
         """None takes the file away."""
-        real, data = self._real(path), content.encode() if isinstance(content, str) else content
+        real = self._real(path)
+        try:
+            data = content.encode() if isinstance(content, str) else content
+        except UnicodeEncodeError as error:
+            around = error.object[max(0, error.start - 30) : error.end]
+            raise CaspError(f"{path} cannot be written: the name in '{around}' is not UTF-8; rename it") from None
         if data and len(data) > DOCUMENT_LIMIT:
             raise CaspError(f"{path} would be over the limit of 8 MiB")
-        if data != (self._files[real] if real in self._files else self._stored(real)):
-            self._files[real], self._after = data, None
+        current = self._files[real] if real in self._files else self._stored(real)
+        if data == current:
+            return
+        if current is None:
+            self._require_folders(real)
+        self._files[real], self._after = data, None
+
+    def _require_folders(self, path: str) -> None:
+        for folder in steps(path)[:-1]:
+            if self.before.tree.kind(folder) not in (FOLDER, MISSING):
+                raise CaspError(f"{path} cannot be written: {folder} is not a folder; nothing was changed")
 
     def set_json(self, path: str, place: Place, value: Any) -> None:
         self.write(path, json_editor.put(self.text(path), place, value))

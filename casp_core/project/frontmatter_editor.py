@@ -37,7 +37,8 @@ def _edit(
     before = read_frontmatter(text, path) or {}
     if (wanted := _changed(before, place, change)) == before:
         return text
-    newline = found[0] if (found := re.search("\r\n?|\n", text)) else "\n"
+    first_break = re.search("\r\n?|\n", text)
+    newline = first_break[0] if first_break else "\n"
     if not find_block(text, path):
         text = re.sub("\\A\ufeff?", lambda bom: f"{bom[0]}---{newline}---{newline}", text)
     start, end, _ = find_block(text, path) or (0, 0, 0)
@@ -50,7 +51,7 @@ def _edit(
     except (KeyError, Malformed):
         pass
     name = ".".join(map(str, place))
-    raise CaspError(f"{path}: {name} cannot be changed on its own; write it out plainly, without YAML anchors")
+    raise CaspError(f"{path}: {name} cannot be changed on its own; write the block without YAML anchors or '|+'")
 
 
 def _changed(holder: Any, place: Place, change: Callable[[Any], Any] | None) -> Any:
@@ -117,10 +118,12 @@ class _Block:
         if not parent.entries:
             at = len(self._text) if parent is self._root and parent.is_block else parent.end - 1
             return self._splice(at, at, f"{entry}\n" if parent.is_block else entry)
-        (first, _), *_ = rows = list(parent.entries.values())
+        rows = list(parent.entries.values())
+        first, last = rows[0][0], rows[-1][1]
         if not parent.is_block:
-            return self._splice(rows[-1][1].end, rows[-1][1].end, f", {entry}")
-        indent = first.column if 0 not in parent.entries else self._dash_column(first)
+            return self._splice(last.end, last.end, f", {entry}")
+        is_list = 0 in parent.entries
+        indent = self._dash_column(first) if is_list else first.column
         at = self._line_end(parent.end)
         return self._splice(at, at, f"\n{entry}".replace("\n", "\n" + " " * indent))
 

@@ -48,14 +48,26 @@ class _Container:
 
     @property
     def separator(self) -> str:
-        return self.text[self.rows[0].end : self.rows[1].start] if len(self.rows) > 1 else f",{self.lead or ' '}"
+        if len(self.rows) > 1:
+            return self.text[self.rows[0].end : self.rows[1].start]
+        return f",{self.lead or ' '}"
 
     def spell(self, value: Any) -> str:
         """A new value, indented as this container's members are."""
         line = re.search(r"\r?\n[ \t]*\Z", self.lead)
+        if not line:
+            return json.dumps(value, ensure_ascii=False)
         step = re.search(r"\n([ \t]+)\S", self.text)
-        text = json.dumps(value, ensure_ascii=False, indent=(step[1] if step else 2) if line else None)
-        return text.replace("\n", line[0]) if line else text
+        return json.dumps(value, ensure_ascii=False, indent=step[1] if step else 2).replace("\n", line[0])
+
+    def with_entry(self, key: str | int, value: Any) -> str:
+        """The whole text, with a new last member."""
+        at, separator, colon = self.start + 1, "", ": "
+        if self.rows:
+            first = self.rows[0]
+            at, separator = self.rows[-1].end, self.separator
+            colon = self.text[_decode(self.text, first.start)[1] : first.value_start]
+        return f"{self.text[:at]}{separator}{self.spell(key)}{colon}{self.spell(value)}{self.text[at:]}"
 
 
 def _skip(text: str, at: int) -> int:
@@ -66,12 +78,7 @@ def put(text: str, place: Place, value: Any) -> str:
     """Set a key of an object. The text must be valid JSON."""
     parent = _Container(text, place[:-1])
     if not (old := parent.members.get(place[-1])):
-        at = parent.rows[-1].end if parent.rows else parent.start + 1
-        colon = (
-            re.search(r"\s*:\s*\Z", text[parent.rows[0].start : parent.rows[0].value_start]) if parent.rows else None
-        )
-        entry = f"{parent.spell(place[-1])}{colon[0] if colon else ': '}{parent.spell(value)}"
-        return text[:at] + parent.separator * bool(parent.rows) + entry + text[at:]
+        return parent.with_entry(place[-1], value)
     if json.dumps(old.value) == json.dumps(value):
         return text
     if isinstance(old.value, list) and isinstance(value, list) and old.value and value:

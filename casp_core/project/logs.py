@@ -3,6 +3,7 @@
 from typing import Any
 
 from casp_core.project.documents import Document
+from casp_core.project.paths import inside
 
 
 def texts(value: Any) -> list[str]:
@@ -24,6 +25,11 @@ def listed(value: Any) -> list[str]:
     """The entries of `session_log` or `session_id`: a list, or comma-separated. `pending` is no entry."""
     entries = texts(value.split(",") if isinstance(value, str) else value)
     return [entry for entry in entries if entry.lower() != "pending"]
+
+
+def cited_paths(prompt: Document) -> list[str]:
+    """The paths in a prompt's `session_log`, in their clean spelling."""
+    return [inside(path) or path for path in listed(prompt.meta.get("session_log"))]
 
 
 def slug_of(name: str) -> str:

@@ -7,9 +7,9 @@ from casp_core.project.cache import Cache
 from casp_core.project.git.commits import Commit
 from casp_core.project.git.history import CommitTree
 from casp_core.project.git.repository import Repository
-from casp_core.project.paths import STATE_FILE, ancestors
+from casp_core.project.paths import STATE_FILE, ancestors, holds_state, join
 from casp_core.project.project import Project, today
-from casp_core.project.tree import MISSING
+from casp_core.project.tree import FILE, MISSING
 
 
 class Past:
@@ -51,7 +51,9 @@ class Past:
         return self.repository.git.maybe("rev-parse", "--symbolic-full-name", "--verify", "-q", "--end-of-options", rev)
 
     def _root_at(self, sha: str) -> str:
-        """The nearest folder that held a state file then, which the working tree may no longer have."""
+        """The project that is here now; with none, the nearest folder that held a state file then."""
+        if holds_state(self.repository.root):
+            return self.repository.root
         whole = CommitTree(self.repository.history, sha, "")
         for folder in ancestors(self.repository.root):
             if whole.kind(os.path.join(os.path.relpath(folder, self.top), STATE_FILE)) != MISSING:
@@ -62,6 +64,13 @@ class Past:
 
     def roots(self, sha: str) -> list[str]:
         """The folder of every project in a commit, relative to the top. An installed package's is not ours."""
-        paths = self.repository.git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", sha)
-        folders = [path.removesuffix(STATE_FILE) for path in paths if path.endswith(STATE_FILE)]
-        return [f.rstrip("/") for f in folders if f[-1:] in ("", "/") and "node_modules" not in f.split("/")]
+        whole, found = CommitTree(self.repository.history, sha, ""), []
+        for path in self.repository.git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", sha):
+            if not path.endswith((STATE_FILE, "casp")) or "node_modules" in path.split("/"):
+                continue
+            # git lists `casp` itself only when it is no folder, and then it may be a link to one.
+            if f"/{path}".endswith(f"/{STATE_FILE}"):
+                found.append(path.removesuffix(STATE_FILE).rstrip("/"))
+            elif f"/{path}".endswith("/casp") and whole.kind(join(path, "state.json")) == FILE:
+                found.append(path.removesuffix("casp").rstrip("/"))
+        return found

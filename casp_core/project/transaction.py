@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from casp_core.project.errors import CaspError
 from casp_core.project.local import cannot_write, no_links, replace_file, write_file
-from casp_core.project.paths import LIVE_FOLDER
+from casp_core.project.paths import LIVE_FOLDER, steps
 from casp_core.project.tree import FILE, MISSING
 from casp_core.project.work_tree import WorkTree
 
@@ -22,6 +22,14 @@ class Edit(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+
+
+def _to_hex(content: bytes | None) -> str | None:
+    return None if content is None else content.hex()
+
+
+def _from_hex(digits: str | None) -> bytes | None:
+    return None if digits is None else bytes.fromhex(digits)
 
 
 class Transaction:
@@ -44,7 +52,9 @@ class Transaction:
     def apply(self, edits: list[Edit]) -> None:
         if not edits:
             return
-        rows = [[edit.path, *(None if side is None else side.hex() for side in edit[1:])] for edit in edits]
+        rows = [[edit.path, _to_hex(edit.before), _to_hex(edit.after)] for edit in edits]
+        folders = {folder for edit in edits for folder in steps(edit.path)[:-1]}
+        new_folders = [folder for folder in folders if not os.path.lexists(self._at(folder))]
         try:
             replace_file(self._journal, json.dumps({"version": 1, "edits": rows}).encode(), durable=True)
         except OSError as error:
@@ -55,6 +65,9 @@ class Transaction:
             # If even this fails, the journal stays and the next writer finishes the edits.
             self._move_in([Edit(e.path, e.after, e.before) for e in edits if self._content(e.path) == e.after])
             os.unlink(self._journal)
+            for folder in sorted(new_folders, reverse=True):
+                with suppress(OSError):
+                    os.rmdir(self._at(folder))
             raise
         os.unlink(self._journal)
 
@@ -102,21 +115,24 @@ class Transaction:
     def _journalled(self) -> list[Edit]:
         try:
             rows = json.loads(self._content(JOURNAL) or b"")["edits"]
-            return [
-                Edit(str(path), *(None if side is None else bytes.fromhex(side) for side in sides))
-                for path, *sides in rows
-            ]
+            return [Edit(str(path), _from_hex(before), _from_hex(after)) for path, before, after in rows]
         except (OSError, ValueError, TypeError, LookupError):
             raise CaspError(f"{JOURNAL} is damaged; look over `git status`, then delete that file") from None
 
     def remaining(self) -> tuple[list[Edit], list[Edit]]:
         """Of an interrupted write, the edits still to be made, and those whose files have been edited since."""
-        tree, due, overtaken = WorkTree(self._root), list[Edit](), list[Edit]()
+        tree = WorkTree(self._root)
+        due: list[Edit] = []
+        overtaken: list[Edit] = []
         for edit in self._journalled() if self.was_interrupted else ():
             if tree.locate(edit.path) not in ((edit.path, FILE), (edit.path, MISSING)):
                 overtaken.append(edit)
-            elif (content := self._content(edit.path)) != edit.after:
-                (due if content == edit.before else overtaken).append(edit)
+                continue
+            content = self._content(edit.path)
+            if content == edit.before:
+                due.append(edit)
+            elif content != edit.after:
+                overtaken.append(edit)
         return due, overtaken
 
     def finish(self) -> list[str]:

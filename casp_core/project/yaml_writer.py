@@ -4,6 +4,8 @@ import re
 from datetime import date
 from typing import Any
 
+from casp_core.project.errors import CaspError
+
 _PLAIN = r"\w[\w./+'()-]*(?: [\w./+'()-]+)*"
 _NOT_TEXT = r"(?i)true|false|yes|no|on|off|y|n|null|[\d_.]+(e[-+]?\d+)?|0[box][\da-f_]+|\d{4}-\d\d?-\d\d?"
 
@@ -18,6 +20,8 @@ def spell(value: Any) -> str:
         return "null" if value is None else str(value)
     if re.fullmatch(_PLAIN, value) and not re.fullmatch(_NOT_TEXT, value):
         return value
+    if re.search("[\ud800-\udfff]", value):
+        raise CaspError(f"the name '{value}' is not UTF-8, so no file can record it; rename it")
     import yaml
 
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=float("inf")).strip()

@@ -11,11 +11,14 @@ _STYLES = {"+": "pass", "-": "fail", "@": "note"}
 
 
 def diff_lines(edit: Edit) -> list[str]:
-    before, after = ((side or b"").decode(errors="replace").splitlines() for side in edit[1:])
-    old, new = (
-        "/dev/null" if side is None else f"{mark}/{edit.path}" for mark, side in zip("ab", edit[1:], strict=True)
-    )
-    return list(unified_diff(before, after, old, new, lineterm="")) or [f"+++ b/{edit.path}"]
+    old = "/dev/null" if edit.before is None else f"a/{edit.path}"
+    new = "/dev/null" if edit.after is None else f"b/{edit.path}"
+    diff = unified_diff(_lines(edit.before), _lines(edit.after), old, new, lineterm="")
+    return list(diff) or [f"+++ b/{edit.path}"]
+
+
+def _lines(content: bytes | None) -> list[str]:
+    return (content or b"").decode(errors="replace").splitlines()
 
 
 def dry_run_text(draft: Draft, paint: Paint) -> list[str]:
@@ -29,4 +32,6 @@ def dry_run_text(draft: Draft, paint: Paint) -> list[str]:
 
 def changes_json(draft: Draft) -> dict[str, Any]:
     found = {"notes": draft.notes, "changed": [edit.path for edit in draft.edits], "dry_run": draft.dry_run}
-    return found | {"diff": [line for edit in draft.edits for line in diff_lines(edit)]} if draft.dry_run else found
+    if draft.dry_run:
+        found["diff"] = [line for edit in draft.edits for line in diff_lines(edit)]
+    return found

@@ -16,11 +16,12 @@ def finding_lines(finding: Finding, paint: Paint) -> list[str]:
         detail = f"{finding.path}:{finding.line}" if finding.line else finding.path
     code = "" if finding.severity == PASS else f"{paint(finding.rule, 'bold')} "
     note = paint(f" · {shorten(detail, _WIDEST)}", "dim") if detail else ""
-    lines = [
-        f"  {paint(finding.severity.upper(), finding.severity)}  {code}{paint(shorten(finding.label, _WIDEST))}{note}"
-    ]
+    label = paint(shorten(finding.label, _WIDEST))
+    lines = [f"  {paint(finding.severity.upper(), finding.severity)}  {code}{label}{note}"]
     lines += [_INDENT + paint(line) for line in excerpt]
-    return [*lines, _INDENT + paint(f"→ {finding.fix}", "note")] if finding.fix and finding.severity != PASS else lines
+    if finding.fix and finding.severity != PASS:
+        lines.append(_INDENT + paint(f"→ {finding.fix}", "note"))
+    return lines
 
 
 def findings_text(findings: list[Finding], paint: Paint) -> list[str]:
@@ -56,6 +57,8 @@ def series_text(reports: list[tuple[str, Report]], noun: str, paint: Paint, quie
     failed = sum(report.exit_code for _, report in reports)
     if quiet and not failed:
         return []
+    if not reports:
+        return [paint(f"There is no {noun} to check, so nothing was checked.", WARN)]
     lines = []
     for name, report in reports:
         if report.blocking or not quiet:

@@ -1,4 +1,4 @@
-"""The status screen, and the brief."""
+"""The status screen."""
 
 from typing import Any
 
@@ -29,12 +29,6 @@ def status_text(status: View, around: View, report: Report, folder: str, paint: 
         git["dirty_files"] and f"{git['dirty_files']} uncommitted",
         git["ahead"] and f"{git['ahead']} to push",
     ]
-    raised = list(dict.fromkeys(report.blocking + report.raised))
-    drift = [
-        f"{paint(f.severity.upper(), f.severity)} {paint(shorten(f'{f.rule} {f.label}', _WIDTH - 18))}"
-        for f in raised[:4]
-    ]
-    drift += [paint(f"and {len(raised) - 4} more; `casp check` has them all", "dim")] * (len(raised) > 4)
     rows = {
         "Progress": [f"{paint.bar(shipped, total)} {shipped} of {counted(total, 'phase')} shipped"],
         "Last": [
@@ -43,10 +37,7 @@ def status_text(status: View, around: View, report: Report, folder: str, paint: 
         "Head": _head(state, paint),
         "Queue": _some(around["line"], 4, " → ", paint),
         "Backlog": _some(around["backlog"], 4, ", ", paint),
-        "Check": [
-            f"{paint('✗ drift', FAIL) if report.blocking else paint('✓ clean', PASS)} · {tally(report, paint)}",
-            *drift,
-        ],
+        "Check": _check(report, paint),
         "Commits": [paint(shorten(line, _WIDTH - 12)) for line in around["commits"]],
     }
     lines = [paint(title, "bold") + paint("".join(f" · {part}" for part in where if part), "dim"), paint(RULE, "dim")]
@@ -61,6 +52,18 @@ def status_text(status: View, around: View, report: Report, folder: str, paint: 
     return lines
 
 
+def _check(report: Report, paint: Paint) -> list[str]:
+    verdict = paint("✗ drift", FAIL) if report.blocking else paint("✓ clean", PASS)
+    lines = [f"{verdict} · {tally(report, paint)}"]
+    raised = list(dict.fromkeys(report.blocking + report.raised))
+    for finding in raised[:4]:
+        text = shorten(f"{finding.rule} {finding.label}", _WIDTH - 18)
+        lines.append(f"{paint(finding.severity.upper(), finding.severity)} {paint(text)}")
+    if len(raised) > 4:
+        lines.append(paint(f"and {len(raised) - 4} more; `casp check` has them all", "dim"))
+    return lines
+
+
 def _head(state: View, paint: Paint) -> list[str]:
     if not state["next_prompt"]:
         return ["none; `casp work find` looks for work"]
@@ -70,29 +73,3 @@ def _head(state: View, paint: Paint) -> list[str]:
         f"{paint(state['next_phase'] or '', 'bold')} {paint(f'({standing})', style)}".strip(),
         paint(state["next_prompt"], "dim"),
     ]
-
-
-def brief_text(brief: View, paint: Paint) -> list[str]:
-    """It states facts and gives no orders, as context for a model should."""
-    plan, phase, item, counts = (brief[key] for key in ("plan", "phase", "next", "progress"))
-    facts = {
-        "Objective": plan and f"{plan['goal']} (plan {plan['slug']})",
-        "Boundary": plan and plan["boundary"],
-        "Progress": counts
-        and "{phases_shipped}/{phases} phases shipped, {items_done}/{items} items done".format(**counts),
-        "Stage": brief["stage"] + ("; `casp recover` explains" if brief["stage"] == "inconsistent" else ""),
-        "Phase": phase and "{id} ({status}), {path}".format(**phase),
-        "Next item": item and "{ref}: {title}".format(**item),
-    }
-    lists = {
-        "held": ["{ref}: {holder}".format(**row) for row in brief["held"]],
-        "deferred": ["{ref}: {reason}".format(**row) for row in brief["deferred"]],
-        "done": ["{ref}: {title}".format(**row) for row in brief["done"]],
-        "shipped": [", ".join(brief["shipped"])] * bool(brief["shipped"]),
-        "drift": brief["drift"] or ["none"] * ("drift" not in brief["left_out"]),
-    }
-    lines = [f"{paint(label, 'bold')}: {paint(text)}" for label, text in facts.items() if text]
-    for key, rows in lists.items():
-        rows += [f"({more} more left out)"] if (more := brief["left_out"].get(key)) else []
-        lines += [f"{paint(key.capitalize(), 'bold')}:", *(f"  {paint(row)}" for row in rows)] if rows else []
-    return [*lines, "`casp work continue` gives the next step, and `casp plan show` the whole plan."]

@@ -36,7 +36,8 @@ def set_up(draft: Draft, claude: bool) -> None:
             _put(draft, CLAUDE, with_block(text, CLAUDE, f"@{AGENTS}"), f"the import of {AGENTS}")
         _put_skill(draft, sealed(shipped("claude-skill.md")))
         _put(draft, SETTINGS, with_hooks(_text(draft, SETTINGS), _HOOKS), "the hooks")
-    draft.notes += ["already set up; nothing changed"] * (not draft.edits)
+    if not draft.edits:
+        draft.notes.append("already set up; nothing changed")
     if not shutil.which("casp"):
         draft.notes.append("`casp` is not on PATH here; agents and hooks run it by that name")
 
@@ -47,10 +48,12 @@ def take_down(draft: Draft, claude: bool) -> None:
         if _is_apart(draft):
             _put(draft, CLAUDE, without_block(_text(draft, CLAUDE), CLAUDE), f"the import of {AGENTS}", removing=True)
         _put_skill(draft, None)
-        _put(draft, SETTINGS, settings := without_hooks(_text(draft, SETTINGS), _HOOKS), "the hooks", removing=True)
+        settings = without_hooks(_text(draft, SETTINGS), _HOOKS)
+        _put(draft, SETTINGS, settings, "the hooks", removing=True)
         if events := events_running(settings, _HOOKS):
             draft.notes.append(f"{SETTINGS}: left your own hooks that run casp, under {', '.join(events)}")
-    draft.notes += ["there was nothing to remove"] * (not draft.edits)
+    if not draft.edits:
+        draft.notes.append("there was nothing to remove")
 
 
 def drop_emptied_folders(root: str) -> None:

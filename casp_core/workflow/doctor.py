@@ -22,11 +22,11 @@ _Check = tuple[str, str, str, str]
 
 def doctor(project: Project) -> dict[str, Any]:
     rows = [("python.version", PASS, "Python is recent enough", platform.python_version())]
-    for examine in (_git, _state, _rules):
+    for area, examine in {"git": _git, "state": _state, "rules": _rules}.items():
         try:
             rows.extend(examine(project))
         except (CaspError, OSError) as error:
-            rows.append((f"{examine.__name__[1:]}.readable", FAIL, "this could not be examined", str(error)))
+            rows.append((f"{area}.readable", FAIL, f"{area} could not be examined", str(error)))
     checks = [dict(zip(("id", "severity", "label", "detail"), row, strict=True)) for row in rows]
     summary = {level: sum(check["severity"] == level for check in checks) for level in (PASS, WARN, FAIL)}
     return {"schema_version": 1, "casp_version": __version__, "summary": summary, "checks": checks}
@@ -45,7 +45,7 @@ def _git(project: Project) -> Iterator[_Check]:
     hook = GitHook(project.git)
     moved = hook.hooks_path and f"it is {hook.hooks_path}; the pre-push hook there must run `casp pre-push`"
     yield _check("git.hooks_path", "core.hooksPath", moved, "not set", WARN)
-    yield _check("hook.pre_push", "pre-push hook", hook.trouble, hook.path, WARN)
+    yield _check("hook.pre_push", "pre-push hook", hook.trouble, hook.active_path, WARN)
 
 
 def _state(project: Project) -> Iterator[_Check]:
@@ -54,24 +54,23 @@ def _state(project: Project) -> Iterator[_Check]:
     if not present:
         return
     faults = [f for f in Judge(project).check(["CASP-STATE-*"]).blocking if f.path == STATE_FILE]
-    yield _check("state.valid", "state is valid", faults[0].message if faults else None)
+    yield _check("state.valid", "state keys", faults[0].message if faults else None)
     if Transaction(project.root).was_interrupted:
         yield "state.interrupted", WARN, "a write was interrupted", "`casp recover --apply` finishes it"
     if faults:
         return
     stamp = project.state.text("casp_version")
+    yield _check("cockpit.version", "scaffolds", _version_trouble(stamp), stamp, WARN)
+    for key, folder in {"sessions_dir": project.state.sessions_dir, "logs_dir": project.state.logs_dir}.items():
+        trouble = None if project.tree.kind(folder) == FOLDER else f"{folder} is not a folder"
+        yield _check(f"dirs.{key}", key, trouble, folder or ".")
+
+
+def _version_trouble(stamp: str) -> str | None:
+    if release_of(stamp) == release_of(__version__):
+        return None
     advice = "run `casp upgrade`" if release_of(stamp) < release_of(__version__) else "install a newer casp"
-    differs = release_of(stamp) != release_of(__version__)
-    yield _check(
-        "cockpit.version",
-        "scaffolds",
-        f"{stamp or 'unstamped'}, and casp is {__version__}; {advice}" * differs,
-        stamp,
-        WARN,
-    )
-    for key in ("sessions_dir", "logs_dir"):
-        folder = getattr(project.state, key)
-        yield _check(f"dirs.{key}", key, f"{folder} is not a folder" * (project.tree.kind(folder) != FOLDER), folder)
+    return f"{stamp or 'unstamped'}, and casp is {__version__}; {advice}"
 
 
 def _rules(project: Project) -> Iterator[_Check]:

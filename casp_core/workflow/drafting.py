@@ -10,7 +10,6 @@ from casp_core.project.paths import join
 from casp_core.project.project import Project
 from casp_core.project.queue import LISTS
 from casp_core.project.tree import MISSING
-from casp_core.project.yaml_writer import spell
 from casp_core.workflow.naming import checked_slug, known_phase, listed_names, slug_from
 from casp_core.workflow.stationery import fill, shipped, template
 
@@ -25,15 +24,13 @@ def create(draft: Draft, path: str, text: str) -> None:
 def _serial(project: Project) -> str:
     """Today's date and its next free log number."""
     day = f"{project.today:%y-%m-%d}"
-    names = (name for name in project.tree.entries(project.state.logs_dir) if name.startswith(day))
-    taken = [int(found[1]) for name in names if (found := re.match(r"-(\d{3,9})\b", name[len(day) :]))]
+    matches = (re.match(rf"{day}-(\d{{3,9}})\b", name) for name in project.tree.entries(project.state.logs_dir))
+    taken = [int(found[1]) for found in matches if found]
     return f"{day}-{max(taken, default=0) + 1:03}"
 
 
 def _filled(project: Project, name: str, slug: str, phase: str, title: str = "") -> str:
-    text = template(project, name)
-    text = text.replace("phase: <phase-id>", f"phase: {spell(phase)}") if phase else text
-    return fill(text, project.today, slug, title=title, serial=_serial(project), phase=phase)
+    return fill(template(project, name), project.today, slug, title=title, serial=_serial(project), phase=phase)
 
 
 def _upper(name: str) -> str:

@@ -9,7 +9,7 @@ from casp_core.engine.api import check
 from casp_core.engine.finding import Report
 from casp_core.engine.judge import incomplete
 from casp_core.project.errors import CaspError, UsageError
-from casp_core.project.paths import STATE_FILE
+from casp_core.project.paths import holds_state
 
 _SKIPPED = ("node_modules", "dist", "build")
 
@@ -20,8 +20,11 @@ def find_projects(top: str) -> list[str]:
         raise UsageError(f"there is no folder {top}")
     found: list[str] = []
     for folder, names, _ in os.walk(top, onerror=lambda error: found.append(error.filename)):
-        if "casp" in names and os.path.lexists(os.path.join(folder, STATE_FILE)):
+        if "casp" in names and holds_state(folder):
             found.append(folder)
+            # A `casp` that cannot be listed is this project's finding, and no second one.
+            if not os.access(os.path.join(folder, "casp"), os.R_OK):
+                names.remove("casp")
         names[:] = [name for name in names if name[0] != "." and name not in _SKIPPED]
     if not found:
         raise CaspError(f"there is no project under {top}, so nothing was checked")
@@ -29,9 +32,11 @@ def find_projects(top: str) -> list[str]:
 
 
 def _check_one(top: str, options: dict[str, Any], name: str) -> Report:
+    folder = os.path.join(top, name)
+    if not holds_state(folder):
+        return Report([incomplete(CaspError(f"{name} cannot be searched, and may hide a project"))])
     try:
-        os.lstat(os.path.join(top, name, STATE_FILE))
-        return check(os.path.join(top, name), **options)
+        return check(folder, **options)
     except Exception as error:
         return Report([incomplete(error)])
 

@@ -1,10 +1,11 @@
 """Questions about the past: a range of commits, how the state changed, and what an audit has not seen."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError, Malformed, UsageError
+from casp_core.project.git.commits import Commit
 from casp_core.project.git.process import literal
 from casp_core.project.git.repository import Repository, is_hex
 from casp_core.project.past import Past
@@ -12,17 +13,32 @@ from casp_core.project.paths import STATE_FILE
 from casp_core.project.project import Project
 
 
-def _log(git: Repository, span: str, *options: str) -> list[str]:
-    """`<full id> <short id> <subject>` for each commit."""
-    return git.git.text("rev-list", "--format=%H %h %s", span, *options).split("\n")[1::2]
+class Listed(NamedTuple):
+    sha: str
+    short: str
+    subject: str
 
 
-def commits_in(git: Repository, span: str) -> list[list[str]]:
-    """The full id, short id and subject of each commit in `A..B`, oldest first."""
+def _log(git: Repository, span: str, *options: str) -> list[Listed]:
+    lines = git.git.text("rev-list", "--format=%H %h %s", span, *options).split("\n")[1::2]
+    return [Listed(*line.split(" ", 2)) for line in lines]
+
+
+def ends_of(span: str) -> tuple[str, str]:
+    """The two sides of `A..B`. As in git, one that is left out is HEAD."""
     if "..." in span:
         raise UsageError(f"'{span}' has three dots; a range is A..B")
-    older, newer = (git.resolve(rev or "HEAD") for rev in span.split("..", 1))
-    return [line.split(" ", 2) for line in _log(git, f"{older}..{newer}", "--reverse", "--topo-order", "--")]
+    older, _, newer = span.partition("..")
+    return older or "HEAD", newer or "HEAD"
+
+
+def commits_in(git: Repository, span: str) -> list[Listed]:
+    """The commits of `A..B`, oldest first."""
+    exact = "..".join(map(git.resolve, ends_of(span)))
+    # Where a shallow clone is cut off, git takes a commit for a root although it names parents.
+    if git.shallow and any(Commit(git, root.sha).parents for root in _log(git, exact, "--max-parents=0", "--")):
+        raise CaspError(f"this shallow clone lacks some commits of {span}; run `git fetch --unshallow`")
+    return _log(git, exact, "--reverse", "--topo-order", "--")
 
 
 def state_diff(past: Past, older: str, newer: str) -> dict[str, Any]:
@@ -30,17 +46,20 @@ def state_diff(past: Past, older: str, newer: str) -> dict[str, Any]:
     if not (before or after):
         raise CaspError(f"neither {older} nor {newer} holds {STATE_FILE}")
     changes = [
-        {
-            "field": key,
-            "op": "added" if key not in before else "removed" if key not in after else "changed",
-            "before": before.get(key),
-            "after": after.get(key),
-        }
+        {"field": key, "op": op, "before": before.get(key), "after": after.get(key)}
         for key in before | after
-        if (key in before, json.dumps(before.get(key), sort_keys=True))
-        != (key in after, json.dumps(after.get(key), sort_keys=True))
+        if (op := _operation(key, before, after))
     ]
     return {"from": past.repository.short(older), "to": past.repository.short(newer), "changes": changes}
+
+
+def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str | None:
+    if key not in before:
+        return "added"
+    if key not in after:
+        return "removed"
+    # As text, since Python takes 1 and true for equal.
+    return None if json.dumps(before[key], sort_keys=True) == json.dumps(after[key], sort_keys=True) else "changed"
 
 
 def _state_at(past: Past, rev: str) -> dict[str, Any]:
@@ -59,9 +78,9 @@ def audit(project: Project) -> dict[str, Any]:
     commits: list[str] = []
     files: list[str] = []
     if git.head and not orphaned:
-        within = ("--full-history", "--", literal(git.prefix)) if git.prefix else ("--",)
-        commits = [line.partition(" ")[2] for line in _log(git, f"{git.sha(mark)}..HEAD" if mark else "HEAD", *within)]
-        files = git.changed(mark) if mark else git.git.names("ls-tree", "-r", "-z", "--name-only", f"HEAD:{git.prefix}")
+        span = f"{git.sha(mark)}..HEAD" if mark else "HEAD"
+        commits = [f"{commit.short} {commit.subject}" for commit in _log(git, span, *git.within)]
+        files = git.changed(mark) if mark else _files_at_head(git)
     return {
         "watermark": mark,
         "head": git.short("HEAD"),
@@ -70,6 +89,11 @@ def audit(project: Project) -> dict[str, Any]:
         "files": files,
         "watermarkOrphaned": orphaned,
     }
+
+
+def _files_at_head(git: Repository) -> list[str]:
+    paths = git.git.names("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", literal(git.prefix))
+    return [git.in_project(path) for path in paths]
 
 
 def bump_audit(draft: Draft, rev: str) -> None:

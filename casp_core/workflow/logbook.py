@@ -6,8 +6,8 @@ from itertools import chain
 from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.git import search
-from casp_core.project.logs import declared_phases, listed
-from casp_core.project.paths import inside
+from casp_core.project.logs import cited_paths, declared_phases
+from casp_core.project.paths import from_here, inside
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.text import shell_line, suggestion
@@ -15,18 +15,19 @@ from casp_core.text import shell_line, suggestion
 
 def log_named(project: Project, name: str) -> Document:
     """By id, or by path."""
-    stem = name.strip().replace("\\", "/").rpartition("/")[2].removesuffix(".md")
+    folder, _, file = name.strip().replace("\\", "/").rpartition("/")
+    stem = file[:-3] if file.lower().endswith(".md") else file
     log = project.logs.get(stem)
-    if not log or ("/" in name and inside(name) != log.path):
+    if not log or (folder and project.state.logs_dir not in (inside(folder), from_here(project.root, folder))):
         hint = suggestion(stem, list(project.logs)[-200:]) or "`casp new log --slug PHASE` writes one"
         raise CaspError(f"there is no log '{name}' in {project.state.logs_dir}; {hint}")
-    return _sound(log)
-
-
-def _sound(log: Document) -> Document:
-    if log.error:
-        raise CaspError(f"{log.path}:{log.error_line or 1}: {log.error}")
+    require_sound(log)
     return log
+
+
+def require_sound(document: Document) -> None:
+    if document.error:
+        raise CaspError(f"{document.path}:{document.error_line or 1}: {document.error}")
 
 
 def _number(log_id: str) -> str | None:
@@ -38,11 +39,15 @@ def newest_log(project: Project) -> Document | None:
     """An uncommitted log, else the last that was added to git; ties go by name. Never one dated before the recorded."""
     recorded = project.logs.get(project.state.text("last_session_id"))
     floor = (recorded and _number(recorded.stem)) or ""
-    logs = {
-        project.tree.locate(log.path)[0]: log
-        for log in project.logs.values()
-        if log.stem.lower() != "readme" and not (log.stem < floor and _number(log.stem))
-    }
+    # In the root, or among the prompts, only its name tells a log from the other files.
+    is_shared = project.state.logs_dir in ("", project.state.sessions_dir)
+
+    def counts(log: Document) -> bool:
+        if _number(log.stem):
+            return log.stem >= floor
+        return log is recorded or not (is_shared or log.stem.lower() == "readme")
+
+    logs = {project.tree.locate(log.path)[0]: log for log in project.logs.values() if counts(log)}
     if len(logs) < 2 or project.git.problem:
         return max(logs.values(), key=lambda log: log.stem, default=None)
     folder = project.tree.locate(project.state.logs_dir)[0]
@@ -66,7 +71,8 @@ def log_for(project: Project, phase: Phase) -> Document:
     write_one = f"write its own with `{shell_line('casp new log --slug', phase.id)}`, or name one with --log"
     if not (log := newest_log(project)):
         raise CaspError(f"there is no log for {phase.id}; {write_one}")
-    citing = (p for p in project.prompts if p is not phase.prompt and log.path in listed(p.meta.get("session_log")))
-    if owners := declared_phases(_sound(log)) or [project.queue.id_of(prompt) for prompt in citing]:
+    require_sound(log)
+    citing = (prompt for prompt in project.prompts if prompt is not phase.prompt and log.path in cited_paths(prompt))
+    if owners := declared_phases(log) or [project.queue.id_of(prompt) for prompt in citing]:
         raise CaspError(f"the newest log, {log.stem}, belongs to {owners[0]} and not to {phase.id}; {write_one}")
     return log

@@ -25,11 +25,12 @@ def slug_from(title: str, distinct: bool = False) -> str:
     slug = "-".join(words_of(title))
     if slug and len(slug) <= _LONGEST and not distinct:
         return slug
-    return f"{slug[: _LONGEST - 7].strip('-') or 'x'}-{zlib.crc32(title.encode()) >> 8:06x}"
+    return f"{slug[: _LONGEST - 7].strip('-') or 'x'}-{zlib.crc32(title.encode(errors='replace')) >> 8:06x}"
 
 
 def checked_slug(slug: str) -> str:
-    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", slug := slug.strip()) or not slug_of(slug):
+    slug = slug.strip()
+    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", slug) or not slug_of(slug):
         raise CaspError(
             f"'{slug}' cannot be a slug: use up to 80 letters, digits, '-', '_' and '.', as in {slug_from(slug)}"
         )
@@ -63,13 +64,17 @@ def id_of(project: Project, prompt: Document) -> str:
     if exact in listed:
         return exact
     loose = [name for name in listed if not project.queue.find(name)]
-    pointed = project.state.text("next_phase") if prompt is project.head else None
-    alike = (name for name in loose if _skeleton(name) and _skeleton(name) == _skeleton(prompt.stem))
-    return next(alike, None) or (pointed if pointed and pointed in loose else exact)
+    skeleton = _skeleton(prompt.stem)
+    for name in loose:
+        if skeleton and _skeleton(name) == skeleton:
+            return name
+    pointed = project.state.text("next_phase") if prompt is project.head else ""
+    return pointed if pointed and pointed in loose else exact
 
 
 def known_phase(project: Project, name: str) -> Phase | None:
-    if prompt := prompt_named(project, name := name.strip()):
+    name = name.strip()
+    if prompt := prompt_named(project, name):
         return Phase(id_of(project, prompt), prompt)
     spellings = [*listed_names(project), project.state.text("next_phase"), project.state.text("current_phase")]
     return next((Phase(entry, None) for entry in spellings if entry and entry.lower() == name.lower()), None)

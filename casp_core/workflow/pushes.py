@@ -29,10 +29,8 @@ def updates_from_git(text: str) -> list[Update]:
 
 def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
     """pre-commit consumes git's lines and passes on only the first, without its range if it holds the root commit."""
-    tip, local, ref, old = (
-        environment.get(f"PRE_COMMIT_{n}", "") for n in ("TO_REF", "LOCAL_BRANCH", "REMOTE_BRANCH", "FROM_REF")
-    )
-    return [Update(tip or local or "HEAD", ref, old)]
+    tip = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return [Update(tip, environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), environment.get("PRE_COMMIT_FROM_REF", ""))]
 
 
 def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]]:

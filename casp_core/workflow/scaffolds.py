@@ -1,13 +1,13 @@
 """The files with which a project starts: `init` and `upgrade`."""
 
 import json
+import os
 import re
-from itertools import count
 
 from casp_core import __version__
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError
-from casp_core.project.paths import STATE_FILE, join
+from casp_core.project.paths import STATE_FILE, backup_names, join, roots_around
 from casp_core.project.project import Project
 from casp_core.project.state import State
 from casp_core.project.tree import FILE, MISSING
@@ -40,6 +40,8 @@ def init(draft: Draft, force: bool = False) -> None:
     for folder in (state.sessions_dir, state.logs_dir):
         if not draft.project.tree.entries(folder):
             _place(draft, join(folder, ".gitkeep"), "", force)
+    if fresh and (outer := [root for root in roots_around(project.root) if root != project.root]):
+        draft.notes.append(f"This is a second project, inside the one at {os.path.relpath(outer[0], project.root)}.")
     draft.notes.append(
         "Describe the first piece of work in the prompt, commit, and run `casp next`. `casp install-hook` gates pushes."
         if fresh
@@ -67,8 +69,8 @@ def _place(draft: Draft, path: str, text: str, force: bool) -> None:
     if tree.kind(path) == MISSING:
         draft.notes.append(f"created {path}")
     elif force and (old := tree.read_bytes(path)) != text.encode():
-        names = (f"{path}.bak{n or ''}" for n in count())
-        draft.write(backup := next(name for name in names if tree.kind(name) == MISSING), old)
+        backup = next(name for name in backup_names(path) if tree.kind(name) == MISSING)
+        draft.write(backup, old)
         draft.notes.append(f"replaced {path}; what it held is in {backup}")
     else:
         draft.notes.append(f"kept {path}")
@@ -79,7 +81,9 @@ def _place(draft: Draft, path: str, text: str, force: bool) -> None:
 def untouched_first_prompt(project: Project) -> str | None:
     """The path of the prompt that `init` wrote, while nobody has changed it or built on it."""
     prompt = project.queue.find(FIRST_PHASE)
-    if not (prompt and (day := parse_date(str(prompt.meta.get("drafted_at"))))) or project.queue.followers.get(prompt):
+    if not prompt or project.queue.followers.get(prompt):
+        return None
+    if not (day := parse_date(str(prompt.meta.get("drafted_at")))):
         return None
     written = fill(template(project, "session-prompt.md"), day, FIRST_PHASE)
     return prompt.path if project.read_text(prompt.path) == written else None
@@ -94,13 +98,13 @@ def upgrade(draft: Draft, force: bool = False) -> None:
     stamp = project.state.text("casp_version")
     if release_of(stamp) > release_of(__version__):
         raise CaspError(f"this project was set up by casp {stamp}, which is newer than {__version__}; upgrade casp")
-    for path in (*_NOTES, *_SCAFFOLDS):
+    for path in _SCAFFOLDS:
         real, kind = project.tree.locate(path)
         if real != path or kind not in (FILE, MISSING):
             draft.notes.append(f"left {path} alone: it is not a plain file, or is reached through a link")
         elif kind == MISSING:
             _place(draft, path, _content(path), force)
-        elif path in _SCAFFOLDS:
+        else:
             _refresh(draft, path, force)
     if release_of(stamp) < release_of(__version__):
         draft.set_state(casp_version=__version__)
@@ -110,11 +114,12 @@ def upgrade(draft: Draft, force: bool = False) -> None:
 
 
 def _refresh(draft: Draft, path: str, force: bool) -> None:
-    text = draft.before.read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    stored = draft.before.read_bytes(path)
+    text = stored.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     if text == _content(path):
         return
     if is_unedited(text):
-        draft.write(path, _content(path))
+        draft.write(path, _content(path).replace("\n", "\r\n" if b"\r\n" in stored else "\n"))
         draft.notes.append(f"refreshed {path}")
     elif force:
         _place(draft, path, _content(path), force)

@@ -4,25 +4,39 @@ from casp_core.project.documents import Document
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError
 from casp_core.project.git import review, search
-from casp_core.project.logs import declared_phases, listed
+from casp_core.project.logs import cited_paths, declared_phases, listed
+from casp_core.project.paths import from_here, join
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.project.tree import FILE
 from casp_core.workflow import logbook
 from casp_core.workflow.lineup import file_under, point_at
-from casp_core.workflow.naming import id_of, known_phase, phase_named
+from casp_core.workflow.naming import id_of, known_phase, listed_names, phase_named
+from casp_core.workflow.vetting import plan_failures, refusal
 
 
 def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase:
-    if path is None:
-        return phase_named(project, name)
-    project.prompts  # noqa: B018
-    if not (prompt := project.library.get(path)):
-        raise CaspError(f"the project has no prompt at {path}")
     known = known_phase(project, name)
+    if path is None:
+        if known or not name.lower().endswith(".md"):
+            return phase_named(project, name)
+        name, path = "", name
+    prompt = _prompt_at(project, path)
     if known and known.prompt not in (None, prompt):
         raise CaspError(f"'{name}' is the phase of another prompt; `casp ship {prompt.slug}` ships {path}")
-    return Phase(known.id if known else name.strip(), prompt)
+    if known:
+        return Phase(known.id, prompt)
+    # A phase that the lists already name keeps its id.
+    own = id_of(project, prompt)
+    return Phase(own if own in listed_names(project) else name.strip() or own, prompt)
+
+
+def _prompt_at(project: Project, typed: str) -> Document:
+    """The path may start at the project's root, at the current folder or in the sessions folder."""
+    for path in (typed, from_here(project.root, typed), join(project.state.sessions_dir, typed)):
+        if path and (prompt := project.library.get(path)):
+            return prompt
+    raise CaspError(f"the project has no prompt at {typed}")
 
 
 def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
@@ -30,21 +44,23 @@ def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
     project, prompt = draft.project, phase.prompt
     if not prompt:
         raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
-    if prompt.error:
-        raise CaspError(f"{prompt.path}:{prompt.error_line or 1}: {prompt.error}")
+    logbook.require_sound(prompt)
+    if not (prompt.has_frontmatter or prompt.path.lower().endswith(".md")):
+        raise CaspError(f"{prompt.path} is not a prompt: it is not Markdown, and has no frontmatter")
     if prompt.status == "archived":
         raise CaspError(f"{phase.id} is archived; `casp plan restore {phase.id}` brings it back")
     log = logbook.log_named(project, log_id) if log_id is not None else logbook.log_for(project, phase)
+    if log.path == prompt.path:
+        raise CaspError(f"{prompt.path} cannot be both the prompt and its log")
     if prompt.status != "shipped":
         draft.set_meta(prompt.path, status="shipped")
     _cite(draft, project, prompt, log)
     _declare(draft, project, log, phase)
     file_under(draft, project, phase, "phases_shipped")
     if prompt.meta.keys() & {"items", "plan", "deferred"}:
-        from casp_core.workflow.vetting import plan_failures, refusal
-
         # A lost commit only warns once its phase has shipped, so the state before is asked as well.
-        if failures := plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path):
+        failures = plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path)
+        if failures:
             raise refusal(f"{phase.id} cannot ship yet", failures)
     draft.notes.append(f"shipped {phase.id}, with the log {log.stem}")
     return log
@@ -52,15 +68,26 @@ def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
 
 def _cite(draft: Draft, project: Project, prompt: Document, log: Document) -> None:
     """Name the log in the prompt. An earlier session's log stays named too."""
-    earlier = [path for path in listed(prompt.meta.get("session_log")) if project.tree.kind(path) == FILE]
-    for key, entry, kept in (("session_id", log.stem, []), ("session_log", log.path, earlier)):
-        old = prompt.meta.get(key)
-        if entry in listed(old):
-            continue
-        if isinstance(old, list) and listed(old) == old:
-            draft.append_meta(prompt.path, key, value=entry)
+    ids, paths = prompt.meta.get("session_id"), prompt.meta.get("session_log")
+    if log.stem not in listed(ids):
+        if _is_filled_list(ids):
+            draft.append_meta(prompt.path, "session_id", value=log.stem)
         else:
-            draft.set_meta(prompt.path, **{key: [*kept, entry] if kept else entry})
+            draft.set_meta(prompt.path, session_id=log.stem)
+    if log.path in cited_paths(prompt):
+        return
+    earlier = [path for path in listed(paths) if project.tree.kind(path) == FILE]
+    if _is_filled_list(paths):
+        draft.append_meta(prompt.path, "session_log", value=log.path)
+    elif earlier or "," in log.path:
+        draft.set_meta(prompt.path, session_log=[*earlier, log.path])
+    else:
+        draft.set_meta(prompt.path, session_log=log.path)
+
+
+def _is_filled_list(value: object) -> bool:
+    """Whether it is a list without placeholders."""
+    return isinstance(value, list) and listed(value) == value
 
 
 def _declare(draft: Draft, project: Project, log: Document, phase: Phase) -> None:
@@ -80,9 +107,13 @@ def close(draft: Draft, commit: str | None = None, log_id: str | None = None, wi
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
         ship(draft, Phase(id_of(project, head), head), log_id)
-    draft.set_state(last_commit=short, updated_at=str(project.today), **({"last_session_id": log.stem} if log else {}))
-    draft.notes.append(f"recorded the commit {short}" + (f" and the log {log.stem}" if log else ""))
-    _record_change(draft, project, short)
+    draft.set_state(last_commit=short, updated_at=str(project.today))
+    if log:
+        draft.set_state(last_session_id=log.stem)
+        draft.notes.append(f"recorded the commit {short} and the log {log.stem}")
+    else:
+        draft.notes.append(f"recorded the commit {short}")
+    _record_change(draft, project, project.git.resolve(short))
     if head and (with_ship or head.status == "shipped"):
         phase = Phase(id_of(project, head), head)
         if not with_ship:
@@ -116,10 +147,8 @@ def _closing_commit(project: Project, commit: str | None) -> str:
 
 def _record_change(draft: Draft, project: Project, commit: str) -> None:
     """On a branch, note what it changes, so that its squashed commit can be recognised."""
-    git = project.git
-    default = review.default_branch(git)
-    base = git.git.maybe("merge-base", default, commit) if default else None
-    if change := base and search.patch_id(git, base, commit, project.state.surface):
+    base = review.branch_start(project.git, commit)
+    if base and (change := search.patch_id(project.git, base, commit, project.state.surface)):
         draft.set_state(last_change=change)
     else:
         draft.unset_state("last_change")

@@ -5,10 +5,14 @@ import re
 import zlib
 from datetime import date
 
+from casp_core.project.frontmatter import find_block, read_frontmatter
 from casp_core.project.project import Project
+from casp_core.project.yaml_writer import spell
 
 TEMPLATES_FOLDER = "casp/templates"
 _SEAL = r"\n<!-- casp:scaffold ([0-9a-f]{8}) -->\s*\Z"
+# Free text that is the whole of a frontmatter value may need quotes of its own.
+_WHOLE_VALUE = r"""(?<=: )[ \t]*(["']?)(?P<whole><title>|<phase-id>)\1(?=[ \t]*(?:\n|[ \t]#))"""
 
 
 def shipped(name: str) -> str:
@@ -31,7 +35,12 @@ def is_unedited(text: str) -> bool:
 
 def template(project: Project, name: str) -> str:
     path = f"{TEMPLATES_FOLDER}/{name}"
-    return unsealed(project.read_text(path)) if project.exists(path) else shipped(name)
+    if not project.exists(path):
+        return shipped(name)
+    text = project.read_text(path)
+    # A fault is reported here, where it can be mended, and not in the file that would be made of it.
+    read_frontmatter(text, path)
+    return unsealed(text)
 
 
 def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", phase: str = "") -> str:
@@ -43,4 +52,13 @@ def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", 
         "<title>": " ".join(title.split()) or slug,
         "<phase-id>": phase,
     }
-    return re.sub("|".join(values), lambda found: values[found[0]] or found[0], text)
+    span = find_block(text, TEMPLATES_FOLDER)
+    body_start = span[2] if span else 0
+
+    def filled(found: re.Match[str]) -> str:
+        whole, placeholder = found["whole"], found["whole"] or found[0]
+        if not (value := values[placeholder]):
+            return found[0]
+        return spell(value) if whole and found.start() < body_start else found[0].replace(placeholder, value)
+
+    return re.sub("|".join([_WHOLE_VALUE, *values]), filled, text)

@@ -33,16 +33,13 @@ def _scan(project: Project) -> Status:
 
 
 def _recent(git: Repository) -> tuple[str, ...]:
-    return (*_RECENT, "--", *[literal(git.prefix)] * bool(git.prefix))
+    return (*_RECENT, "--", literal(git.prefix)) if git.prefix else (*_RECENT, "--")
 
 
 def status(project: Project, report: Report) -> dict[str, Any]:
     raw, head = project.state.raw, None
     with suppress(Unavailable):
         head = project.head
-    lengths = {
-        key: len(raw[key]) if isinstance(raw.get(key), list) else 0 for key in ("phases_shipped", "phases_queued")
-    }
     chain = any(finding.id == "prompt_chain.coherent" for finding in report.findings)
     return {
         "schema_version": 1,
@@ -50,15 +47,23 @@ def status(project: Project, report: Report) -> dict[str, Any]:
         "project": _identity(project),
         "git": _git(project),
         "state": {
-            **{key: raw.get(key) for key in ("current_phase", "next_phase", "next_prompt")},
+            "current_phase": raw.get("current_phase"),
+            "next_phase": raw.get("next_phase"),
+            "next_prompt": raw.get("next_prompt"),
             "next_prompt_status": head and head.status,
             "next_prompt_exists": head is not None,
-            **{key: raw.get(key) for key in ("last_session_id", "last_commit")},
-            **{f"{key}_count": length for key, length in lengths.items()},
+            "last_session_id": raw.get("last_session_id"),
+            "last_commit": raw.get("last_commit"),
+            "phases_shipped_count": _length(raw.get("phases_shipped")),
+            "phases_queued_count": _length(raw.get("phases_queued")),
         },
         "check": {"verdict": report.verdict, **report.summary},
         "queue": [prompt.path for prompt in project.queue.order] if chain and head else None,
     }
+
+
+def _length(value: object) -> int:
+    return len(value) if isinstance(value, list) else 0
 
 
 def _identity(project: Project) -> dict[str, Any]:

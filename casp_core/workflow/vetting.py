@@ -21,8 +21,11 @@ def refusal(heading: str, findings: list[Finding]) -> CaspError:
     lines = [heading]
     for finding in findings[:_SHOWN]:
         lines.append(f"  {finding.rule} {finding.headline}")
-        lines += [f"    → {finding.fix}"] * bool(finding.fix)
-    return CaspError(*lines, *[f"  and {len(findings) - _SHOWN} more"] * (len(findings) > _SHOWN))
+        if finding.fix:
+            lines.append(f"    → {finding.fix}")
+    if len(findings) > _SHOWN:
+        lines.append(f"  and {len(findings) - _SHOWN} more")
+    return CaspError(*lines)
 
 
 def plan_failures(project: Project, path: str) -> list[Finding]:
@@ -35,9 +38,9 @@ def vet(draft: "Draft", action: str, spotless: str | None = None) -> None:
     """Refuse if the edits would add a FAIL. The finding id `spotless` may not be raised at all."""
     raised = Judge(draft.project).check(PLAN_RULES + _ORDER_RULES).raised
     failures = [finding for finding in raised if finding.severity == "fail" and finding.id != spotless]
-    old = (
-        Counter(f.id for f in Judge(draft.before).check(PLAN_RULES + _ORDER_RULES).blocking) if failures else Counter()
-    )
+    old: Counter[str] = Counter()
+    if failures:
+        old.update(finding.id for finding in Judge(draft.before).check(PLAN_RULES + _ORDER_RULES).blocking)
     counts = Counter(finding.id for finding in failures)
     new = [f for f in raised if f.id == spotless or counts[f.id] > old[f.id]]
     if new:

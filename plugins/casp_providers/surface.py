@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from casp_core.project.errors import Unavailable
-from casp_core.project.git.status import IGNORED, steps
+from casp_core.project.git.status import IGNORED
 from casp_core.project.logs import listed
-from casp_core.project.paths import LIVE_FOLDER, inside, join
+from casp_core.project.paths import LIVE_FOLDER, inside, join, steps
 from casp_core.project.project import Project
 from casp_core.project.tree import FILE, LINK, Tree
 

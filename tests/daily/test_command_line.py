@@ -55,3 +55,8 @@ def test_a_closed_pipe_is_quiet_and_is_no_pass(repo):
     process = subprocess.Popen([*CASP, "providers"], cwd=repo.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+@pytest.mark.parametrize("line", ["status >&-", "live hook <&-", "close <&- 2>&-"])
+def test_a_closed_stream_is_no_error(repo, line):
+    assert repo.run("sh", "-c", f'"$@" {line}', "sh", *CASP).err == ""

@@ -65,3 +65,17 @@ def test_a_failed_measurement_records_nothing(priced, method, cause):
 def test_a_malformed_file_is_not_an_empty_one(priced, verb):
     priced.write("casp/facts.json", '{"facts": [\n3]}')
     assert "casp/facts.json:2" in priced.casp("fact", verb, code=1).err
+
+
+def test_one_unreadable_source_does_not_hide_the_other_facts(repo):
+    entry = {"value": "1", "method": "echo 1", "ttl_days": 5, "verified_at": "2026-03-01"}
+    facts = [entry | {"id": "folder", "source": "src"}, entry | {"id": "sound", "source": "external:x"}]
+    repo.write("casp/facts.json", json.dumps({"schema_version": 1, "facts": facts}))
+    assert [fact["fresh"] for fact in repo.json("fact", "list", "--today", "2026-03-02")] == [False, True]
+    assert "recorded sound" in repo.casp("fact", "verify", "sound", "--yes").out
+
+
+def test_a_method_that_no_shell_takes_is_refused(repo):
+    fact = {"id": "a", "value": "1", "source": "external:x", "method": "echo \0"}
+    repo.write("casp/facts.json", json.dumps({"schema_version": 1, "facts": [fact]}))
+    assert "no shell takes" in repo.casp("fact", "verify", "a", "--yes", code=1).err

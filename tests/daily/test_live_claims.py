@@ -172,3 +172,31 @@ values = st.recursive(
 )
 def test_no_payload_that_misses_the_claim_blocks(claimed, payload):
     assert claimed.casp("live", "hook", stdin=payload) == (0, "", "")
+
+
+def test_a_pattern_is_refused_since_it_would_guard_nothing(repo):
+    assert "pattern" in repo.casp("live", "claim", "src/*.py", code=1).err
+    assert "app/[id]" in repo.casp("live", "claim", "app/[id]").out
+
+
+def test_a_saved_claim_is_a_success_although_the_journal_cannot_be_written(repo):
+    (repo.root / "casp/live/journal.jsonl").mkdir(parents=True)
+    repo.casp("live", "claim", "src", "--session", "one")
+    assert hook(repo, "two", "src/a").code == 2
+    assert "journal" in repo.casp("live", "log", "note", code=1).err
+
+
+def test_on_says_when_another_switch_keeps_the_guard_off(repo, tmp_path):
+    repo.casp("live", "off", "--global", HOME=str(tmp_path))
+    assert "stays off" in repo.casp("live", "on", HOME=str(tmp_path)).out
+
+
+def test_following_loses_no_event_at_a_rotation(repo, monkeypatch):
+    monkeypatch.setattr(journal, "ROTATE_AT", 300)
+    journal.note(str(repo.root), "one", "first", msg="x" * 150)
+    events = journal.follow(str(repo.root), 1)
+    assert next(events)["type"] == "first"
+    journal.note(str(repo.root), "one", "second", msg="x" * 150)
+    journal.note(str(repo.root), "one", "third")
+    assert next(events)["type"] == "second"
+    assert next(events)["type"] == "third"

@@ -59,3 +59,18 @@ def test_drafting_a_listed_phase_keeps_its_place(repo):
     repo.set_state(phases_queued=["pay", "refund", "export", "import"])
     repo.casp("new", "prompt", "--slug", "export", "--queue")
     assert repo.state["phases_queued"] == ["pay", "refund", "export", "import"]
+
+
+def test_a_broken_template_is_named_rather_than_the_file_made_of_it(repo):
+    repo.write("casp/templates/session-log.md", "---\ntitle: a: b\n---\n")
+    assert "casp/templates/session-log.md:2" in repo.casp("new", "log", "--slug", "pay", code=1).err
+
+
+@pytest.mark.parametrize("spelling", ["<phase-id>", '  "<phase-id>"', "'<phase-id>'  # which"])
+def test_a_phase_id_is_quoted_in_the_frontmatter_alone(repo, spelling):
+    phase = """it's: "#1" $15"""
+    repo.set_state(phases_queued=["pay", "refund", phase])
+    repo.write("casp/templates/session-log.md", f"---\nphase: {spelling}\n---\nphase: <phase-id>\n")
+    path = repo.json("new", "log", "--slug", phase)["path"]
+    assert repo.json("query", f'frontmatter.of("{path}").meta') == {"phase": phase}
+    assert repo.read(path).endswith(f"\nphase: {phase}\n")

@@ -56,7 +56,8 @@ def test_upgrade_adds_refreshes_and_keeps(blank):
     (blank.root / "casp/templates/audit-brief.md").unlink()
     blank.casp("upgrade")
     differing = {path for path, content in blank.files().items() if fresh[path] != content}
-    assert differing == {"casp/templates/session-log.md", "casp/now.md", "casp/state.json"}
+    assert differing == {"casp/README.md", "casp/templates/session-log.md", "casp/now.md", "casp/state.json"}
+    assert blank.files()["casp/README.md"] == fresh["casp/README.md"].replace(b"\n", b"\r\n")
     assert (blank.state["casp_version"], blank.state["own"]) == (__version__, 1)
     blank.casp("upgrade", "--force")
     assert blank.read("casp/templates/session-log.md.bak").startswith("Our own.")
@@ -75,3 +76,19 @@ def test_upgrade_never_lowers_the_version(repo):
     repo.set_state(casp_version="99.0.0")
     repo.casp("upgrade", code=None)
     assert repo.state["casp_version"] == "99.0.0"
+
+
+def test_upgrade_does_not_bring_back_notes(repo):
+    repo.casp("upgrade")
+    assert "casp/README.md" in repo.files() and "casp/now.md" not in repo.files()
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_a_file_in_a_folders_place_is_named(blank, options):
+    blank.write("session-logs", "")
+    assert "session-logs is not a folder" in blank.casp("init", *options, code=1).err
+    assert not (blank.root / "docs").exists()
+
+
+def test_init_says_when_it_is_inside_another_project(repo):
+    assert "inside the one at .." in repo.below("src").casp("init").out

@@ -85,6 +85,9 @@ def test_the_newest_log_serves_when_it_declares_nothing(repo):
         ("ship pay --log nothing", "no log 'nothing'"),
         ("ship pay --log ../../etc/passwd", "no log"),
         ("ship pay --prompt ../outside.md", "no prompt at"),
+        (f"ship x --prompt src/shop.py --log {FIRST_LOG}", "not a prompt"),
+        (f"ship x --prompt casp/state.json --log {FIRST_LOG}", "not a prompt"),
+        (f"ship x --prompt session-logs/{FIRST_LOG}.md --log {FIRST_LOG}", "both the prompt and its log"),
         ("close --ship", "belongs to cart"),
         ("close --commit deadbeef", "unknown revision"),
         ("close --commit=--all", "looks like an option"),
@@ -184,3 +187,48 @@ def test_close_asks_on_a_terminal(repo, reply, code):
     )
     assert b"Close the session?" in os.read(ours, 1 << 16)
     assert (repo.state == before) == bool(code)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["pay", "--prompt", "plan/sessions/PHASE-PAY.md", "--log", f"../session-logs/{LOG}.md"],
+        ["pay", "--log", f"session-logs\\{LOG}.md"],
+        ["plan/sessions/PHASE-PAY.md"],
+        ["PHASE-PAY.md"],
+        ["", "--prompt", prompt_at("pay")],
+        ["mistyped", "--prompt", prompt_at("pay")],
+    ],
+)
+def test_paths_may_start_at_the_current_folder_and_the_listed_id_is_written(repo, words):
+    repo.log(LOG, "pay")
+    repo.below("docs").casp("ship", *words)
+    assert repo.state["phases_shipped"] == ["cart", "pay"]
+
+
+def test_a_log_that_is_cited_in_another_spelling_is_not_cited_again(repo):
+    repo.replace(prompt_at("cart"), "session-logs/", ".\\session-logs\\")
+    repo.write(f"session-logs/{FIRST_LOG}.md", "No frontmatter.\n")
+    before = repo.files()
+    repo.casp("ship", "cart")
+    assert repo.files() == before
+    assert "belongs to cart" in refused(repo, "ship", "pay")
+
+
+def test_a_comma_in_a_logs_name_does_not_split_it(repo):
+    repo.log("26-03-02-001-pay, again", "pay")
+    assert "No drift" in repo.casp("close", "--ship").out
+
+
+@pytest.mark.parametrize("command", ["close", "close --ship"])
+def test_a_file_name_that_is_not_utf8_is_refused(repo, command):
+    repo.log("26-03-02-001-caf\udce9", "pay")
+    assert "not UTF-8" in refused(repo, *command.split())
+
+
+def test_among_other_files_only_a_numbered_one_is_the_newest_log(repo):
+    repo.set_state(logs_dir=".")
+    repo.write(f"{LOG}.md", "What happened.\n")
+    repo.write("CHANGELOG.md", "Changes.\n")
+    repo.casp("close", code=None)
+    assert repo.state["last_session_id"] == LOG

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from support import CASP, Repo
+from unprivileged import Unprivileged
 
 
 @pytest.fixture
@@ -49,3 +50,11 @@ def test_a_terminal_gets_a_progress_bar_and_json_stays_whole(fleet):
     )
     assert b"Checking" in os.read(ours, 1 << 16)
     assert done.stdout.decode() == fleet.casp("check", "--all", "--json").out
+
+
+def test_a_project_that_cannot_be_looked_into_fails_under_its_own_name(repo):
+    repo.below("inner").casp("init")
+    (repo.root / "inner/casp").chmod(0)
+    found = Unprivileged(repo.root).json("check", "--all", code=1)["cockpits"]
+    assert {project["root"]: project["verdict"] for project in found} == {".": "clean", "inner": "drift"}
+    assert "permission denied" in Unprivileged(repo.root / "inner").casp("check", code=1).out

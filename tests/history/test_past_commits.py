@@ -103,3 +103,28 @@ def test_an_audit_mark_outside_history_is_refused_or_orphaned(repo):
     assert "not in the history" in repo.casp("audit", "bump", dropped, code=1).err
     repo.set_state(last_deep_audit=dropped)
     assert repo.json("audit").items() >= {("watermarkOrphaned", True), ("unauditedCount", -1)}
+
+
+def test_an_outer_project_does_not_stand_in_for_one_that_a_commit_lacks(repo):
+    inner = repo.below("service")
+    inner.casp("init")
+    assert "CASP-STATE-001" in inner.casp("verify", "HEAD", code=1).out
+    assert inner.json("audit")["files"] == []
+
+
+def test_a_range_that_a_shallow_clone_holds_only_in_part_is_refused(repo, tmp_path):
+    repo.git("branch", "start")
+    for commit in ("deadbeef", "pending"):
+        repo.set_state(last_commit=commit)
+        repo.commit()
+    repo.git("clone", "-q", "--depth=1", "--no-single-branch", repo.root.as_uri(), str(tmp_path / "shallow"))
+    assert "--unshallow" in Repo(tmp_path / "shallow").casp("verify", "origin/start..HEAD", code=1).err
+
+
+def test_an_empty_range_says_that_nothing_was_checked(repo):
+    assert "nothing was checked" in repo.casp("verify", "HEAD..HEAD~1").out
+
+
+def test_state_diff_takes_a_range_and_explains_a_missing_parent(repo):
+    assert repo.json("state", "diff", "HEAD~1..HEAD") == repo.json("state", "diff")
+    assert "does not go back that far" in repo.casp("state", "diff", "HEAD~9", code=1).err

@@ -160,3 +160,37 @@ def test_hooks_path_is_refused_with_the_line_to_add(repo):
 
 def test_input_that_is_not_gits_fails(repo):
     assert "standard input" in repo.casp("pre-push", stdin="main\n", code=1).err
+
+
+def test_a_project_whose_folder_is_a_link_is_gated(hooked):
+    hooked.git("mv", "casp", ".plan")
+    (hooked.root / "casp").symlink_to(".plan")
+    hooked.write("bin/casp", "A script of that name is no project.\n")
+    hooked.commit()
+    assert push(hooked, "main").code == 0
+    spoil(hooked)
+    assert "CASP-PROMPT-003" in push(hooked, "main:fresh").err
+
+
+@pytest.mark.parametrize("options", [[], ["--remove"]])
+def test_lines_added_to_the_managed_hook_are_never_lost(hooked, options):
+    hooked.replace(".git/hooks/pre-push", "\npython=", "\nmake lint\npython=")
+    assert "pre-push.bak" in hooked.casp("install-hook", *options).out
+    assert "make lint" in hooked.read(".git/hooks/pre-push.bak")
+
+
+def test_a_hook_whose_input_was_used_up_says_that_it_checked_nothing(repo):
+    assert "nothing was checked" in repo.casp("pre-push").err
+
+
+def test_doctor_accepts_a_hook_of_ones_own_that_runs_casp(repo):
+    def verdicts():
+        checks = {check["id"]: check["severity"] for check in repo.json("doctor")["checks"]}
+        return checks["git.hooks_path"], checks["hook.pre_push"]
+
+    repo.git("config", "core.hooksPath", ".hooks")
+    repo.write(".hooks/pre-push", "#!/bin/sh\n# casp pre-push || exit 1\n")
+    (repo.root / ".hooks/pre-push").chmod(0o755)
+    assert verdicts() == ("warn", "warn")
+    repo.replace(".hooks/pre-push", "# casp", "casp")
+    assert verdicts() == ("warn", "pass")

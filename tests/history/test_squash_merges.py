@@ -49,3 +49,19 @@ def test_closing_on_main_drops_last_change(squashed):
     assert "last_change" in squashed.state
     squashed.casp("close")
     assert "last_change" not in squashed.state
+
+
+def test_a_branch_starts_from_the_local_main_when_that_is_ahead_of_the_remote(repo):
+    repo.add_remote()
+    repo.git("push", "-q", "origin", "main")
+    repo.write("src/unpushed.py", "pass\n")
+    repo.commit()
+    repo.git("switch", "-qc", "feature")
+    repo.write("src/feature.py", "pass\n")
+    repo.commit()
+    repo.casp("close")
+    repo.commit("Close")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "feature")
+    repo.commit("Squash")
+    assert repo.raised() == []

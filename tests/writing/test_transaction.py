@@ -161,3 +161,9 @@ def test_outside_a_project_a_writer_refuses_and_leaves_no_trace(blank, command):
     ran = blank.casp(*command.split(), code=1)
     assert "casp/state.json" in ran.err + ran.out
     assert [path.name for path in blank.root.iterdir()] == [".git"]
+
+
+def test_a_failed_write_leaves_no_folder_behind(blank):
+    (blank.root / "session-logs").mkdir(mode=0o555)
+    assert "permission denied" in Unprivileged(blank.root).casp("init", code=1).err
+    assert not (blank.root / "docs").exists() and not (blank.root / "casp/templates").exists()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from datetime import date
 from typing import TYPE_CHECKING
 
 from casp_core import __version__
@@ -20,7 +21,8 @@ def doctor(as_json: Json = False, plain: Plain = False) -> None:
     from casp_core.engine.api import open_project
     from casp_core.workflow.doctor import doctor as examine
 
-    with open_project() as project:
+    # A date of its own, so that not even a bad CASP_TODAY can stop it.
+    with open_project(today=date.today()) as project:
         found, paint = examine(project), painter(plain)
     if as_json:
         return say_json(found)
@@ -37,7 +39,9 @@ def version(as_json: Json = False) -> None:
     $ casp version --json
     """
     details = {"name": "casp", "version": __version__, "python": sys.version.split()[0], "schema_version": 1}
-    say_json(details) if as_json else tell(__version__)
+    if as_json:
+        return say_json(details)
+    return tell(__version__)
 
 
 def help_(command: Annotated[list[str] | None, Argument(help="Such as `check`, or `plan done`.")] = None) -> int:

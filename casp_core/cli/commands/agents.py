@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,10 @@ def setup(
     from casp_core.workflow import agents
 
     with writing(require_root(), dry_run=dry_run) as draft:
-        (agents.take_down if remove else agents.set_up)(draft, target == "claude")
+        if remove:
+            agents.take_down(draft, target == "claude")
+        else:
+            agents.set_up(draft, target == "claude")
     if remove and target == "claude" and not dry_run:
         agents.drop_emptied_folders(draft.before.root)
     say_written(draft, as_json)
@@ -78,7 +82,8 @@ def report(
 
     if out == "-" and as_json:
         raise UsageError("--json and --out - both ask for standard output")
-    with open_project(root := require_root(), base=base, today=today, no_git=no_git) as project:
+    root = require_root()
+    with open_project(root, base=base, today=today, no_git=no_git) as project:
         view = overview(project)
         page, verdict = page_html(view, project.cache), view["check"]["verdict"]
     if out == "-":
@@ -86,6 +91,5 @@ def report(
     path = save_page(page, root, out, force, dry_run)
     if as_json:
         return say_json({"path": path, "bytes": len(page), "verdict": verdict, "dry_run": dry_run})
-    return tell(
-        f"{'Dry run: would write' if dry_run else 'wrote'} {path} ({-(-len(page) // 1000)} kB); verdict: {verdict}"
-    )
+    did = "Dry run: would write" if dry_run else "wrote"
+    return tell(f"{did} {path} ({math.ceil(len(page) / 1000)} kB); verdict: {verdict}")

@@ -87,5 +87,6 @@ def close(
     with draft.project as result:
         report = Judge(result).check() if dry_run else check(result.root)
     say_written(draft, as_json, report.as_json())
-    say([] if as_json else ["", *report_text(report, painter())])
+    if not as_json:
+        say(["", *report_text(report, painter())])
     return report.exit_code

@@ -53,7 +53,10 @@ def stale(today: Today = None, as_json: Json = False) -> int:
     with open_project(today=today) as project:
         found = facts.stale_listing(project)
     rows = [(fact["id"], reason) for fact in found for reason in fact["reasons"]]
-    say_json(found) if as_json else say(painter().table(list(rows), indent="") or ["No fact is stale."])
+    if as_json:
+        say_json(found)
+    else:
+        say(painter().table(list(rows), indent="") or ["No fact is stale."])
     return bool(found)
 
 

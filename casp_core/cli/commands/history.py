@@ -39,9 +39,8 @@ def check_all(printer: Printer, top: str, **options: Any) -> int:
 
     chosen_day(options["today"])
     names = fleet.find_projects(top)
-    reports = list(
-        zip(names, with_progress(fleet.check_each(top, names, **options), len(names), "Checking"), strict=True)
-    )
+    checked = with_progress(fleet.check_each(top, names, **options), len(names), "Checking")
+    reports = list(zip(names, checked, strict=True))
     document = {
         "root": os.path.abspath(top),
         "cockpits": [{"root": name} | report.as_json() for name, report in reports],
@@ -76,26 +75,23 @@ def verify(
                 judge = Judge(past.project(rev, base=base, day=today, use_git=not no_git))
                 return printer.one(judge.check(only or (), strict), judge, f"casp:verify {rev}")
             commits = history.commits_in(past.repository, rev)
-            projects = (past.project(sha, base=base, day=today, use_git=not no_git) for sha, *_ in commits)
+            projects = (past.project(sha, base=base, day=today, use_git=not no_git) for sha, _, _ in commits)
             reports = [
                 Judge(project).check(only or (), strict)
                 for project in with_progress(projects, len(commits), "Verifying")
             ]
     except CaspError as error:
         return printer.unjudged(error)
-    pairs = list(zip(commits, reports, strict=True))
-    document = {
-        "range": rev,
-        "commits": [{"commit": sha, "subject": subject} | r.as_json() for (sha, _, subject), r in pairs],
-    }
-    findings = [f._replace(label=f"{short}: {f.label}") for (_, short, _), report in pairs for f in report.findings]
-    return printer.several(
-        [(f"{short} {subject}", r) for (_, short, subject), r in pairs], "commit", document, Report(findings, strict)
-    )
+    titled, entries, findings = [], [], []
+    for commit, report in zip(commits, reports, strict=True):
+        titled.append((f"{commit.short} {commit.subject}", report))
+        entries.append({"commit": commit.sha, "subject": commit.subject} | report.as_json())
+        findings += [finding._replace(label=f"{commit.short}: {finding.label}") for finding in report.findings]
+    return printer.several(titled, "commit", {"range": rev, "commits": entries}, Report(findings, strict))
 
 
 def state_diff(
-    older: Annotated[str, Argument(metavar="[A]", help="The earlier commit.")] = "HEAD~1",
+    older: Annotated[str, Argument(metavar="[A]", help="The earlier commit, or A..B.")] = "HEAD~1",
     newer: Annotated[str, Argument(metavar="[B]", help="The later commit.")] = "HEAD",
     as_json: Json = False,
 ) -> None:
@@ -103,9 +99,13 @@ def state_diff(
 
     $ casp state diff HEAD~1 HEAD
     """
+    if ".." in older and newer == "HEAD":
+        older, newer = history.ends_of(older)
     with Past(find_root(".")) as past:
         found = history.state_diff(past, older, newer)
-    say_json(found) if as_json else say(state_diff_text(found, painter()))
+    if as_json:
+        return say_json(found)
+    return say(state_diff_text(found, painter()))
 
 
 def audit_status(as_json: Json = False) -> None:
@@ -115,7 +115,9 @@ def audit_status(as_json: Json = False) -> None:
     """
     with open_project() as project:
         found = history.audit(project)
-    say_json(found) if as_json else say(audit_text(found, painter()))
+        if as_json:
+            return say_json(found)
+        return say(audit_text(found, project.git.shallow, painter()))
 
 
 def audit_bump(

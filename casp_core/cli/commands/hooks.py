@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import on_terminal, painter, say, tell
+from casp_core.cli.output import on_terminal, painter, say, tell_done
 from casp_core.project.errors import UsageError
 
 if TYPE_CHECKING:
@@ -26,9 +26,7 @@ def install_hook(
     from casp_core.workflow.git_hook import GitHook
 
     hook = GitHook(Repository(os.path.realpath(".")))
-    tell(
-        *hook.remove(dry_run) if remove else hook.install(force, dry_run), *["Dry run: nothing was written."] * dry_run
-    )
+    tell_done(hook.remove(dry_run) if remove else hook.install(force, dry_run), dry_run)
 
 
 def pre_push(
@@ -42,16 +40,19 @@ def pre_push(
     from casp_core.report.findings import report_text
     from casp_core.workflow import pushes
 
-    if not pre_commit and on_terminal():
+    if pre_commit:
+        updates = pushes.updates_from_pre_commit(os.environ)
+    elif on_terminal():
         raise UsageError("git's pre-push hook runs this; `casp verify HEAD` checks a commit by hand")
-    given = (
-        pushes.updates_from_pre_commit(os.environ)
-        if pre_commit
-        else pushes.updates_from_git(os.fsdecode(sys.stdin.buffer.read()))
-    )
+    else:
+        lines = os.fsdecode(sys.stdin.buffer.read())
+        updates = pushes.updates_from_git(lines)
+        # git gives no lines when all is up to date, and that looks the same as lines that another command has read.
+        if not lines.strip():
+            say(["casp: standard input names nothing to push, so nothing was checked"], sys.stderr)
     blocked = False
     with Past(os.path.realpath(".")) as past:
-        for title, report in pushes.judge_push(past, given):
+        for title, report in pushes.judge_push(past, updates):
             say(report_text(report, painter(stream=sys.stderr), quiet=True, title=title), sys.stderr)
             blocked |= bool(report.blocking)
     return blocked

@@ -6,7 +6,7 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from casp_core.cli.output import painter, say, say_json, tell
+from casp_core.cli.output import painter, say, say_json, tell, tell_done
 from casp_core.project.errors import UsageError
 from casp_core.project.paths import require_root
 from casp_core.workflow.live import journal
@@ -22,10 +22,6 @@ def _claims(session: str | None = None, dry_run: bool = False) -> Claims:
     return Claims(require_root(), Caller(session), dry_run)
 
 
-def _said(notes: list[str], dry_run: bool) -> None:
-    tell(*notes, *["Dry run: nothing was written."] * dry_run)
-
-
 def claim(
     paths: Annotated[list[str], Argument(help="Files or folders.")],
     label: Label = None,
@@ -38,7 +34,7 @@ def claim(
 
     $ casp live claim src/billing --note 'Refunds'
     """
-    _said(_claims(session, dry_run).claim(paths, ttl, label, note), dry_run)
+    tell_done(_claims(session, dry_run).claim(paths, ttl, label, note), dry_run)
 
 
 def release(
@@ -53,7 +49,7 @@ def release(
     """
     if bool(paths) == mine:
         raise UsageError("name the paths to release, or give --mine")
-    _said(_claims(session, dry_run).release(paths), dry_run)
+    tell_done(_claims(session, dry_run).release(paths), dry_run)
 
 
 def claims(as_json: Json = False) -> None:
@@ -64,10 +60,10 @@ def claims(as_json: Json = False) -> None:
     found = _claims().listing()
     if as_json:
         return say_json(found)
-    rows = [describe(row) for row in (found["controller"], *found["claims"]) if row]
-    return tell(
-        *rows or ["Nothing is claimed."], *["The guard is off, so claims are not enforced."] * (not found["enforcing"])
-    )
+    lines = [describe(row) for row in (found["controller"], *found["claims"]) if row] or ["Nothing is claimed."]
+    if not found["enforcing"]:
+        lines.append("The guard is off, so claims are not enforced.")
+    return tell(*lines)
 
 
 def controller(
@@ -81,7 +77,7 @@ def controller(
 
     $ casp live controller --label lead
     """
-    _said(_claims(session, dry_run).control(ttl, label, release), dry_run)
+    tell_done(_claims(session, dry_run).control(ttl, label, release), dry_run)
 
 
 def hook() -> int:
@@ -113,23 +109,23 @@ def log(
 
     $ casp live log handoff --msg 'Tests pass' --paths src/billing
     """
+    if not kind.strip():
+        raise UsageError("TYPE is a word for the event, such as handoff")
     _claims(session, dry_run).note(kind, msg=msg, paths=[path.strip() for path in paths.split(",") if path.strip()])
+    tell_done([], dry_run)
+
+
+def _event_line(event: dict[str, Any]) -> str:
+    paint, styles = painter(), {"ts": "dim", "session": "note", "type": "bold"}
+    cells = [paint(event.get(key, ""), style) for key, style in styles.items()]
+    for key, value in event.items():
+        if key not in styles:
+            cells.append(paint(", ".join(map(str, value)) if isinstance(value, list) else value))
+    return "  ".join(cells)
 
 
 def _show(event: dict[str, Any], as_json: bool) -> None:
-    paint, (when, who, kind) = painter(), (event.get(key, "") for key in ("ts", "session", "type"))
-    rest = [
-        ", ".join(map(str, v)) if isinstance(v, list) else v
-        for k, v in event.items()
-        if k not in ("ts", "session", "type")
-    ]
-    say(
-        [
-            json.dumps(event)
-            if as_json
-            else "  ".join([paint(when, "dim"), paint(who, "note"), paint(kind, "bold"), *map(paint, rest)])
-        ]
-    )
+    say([json.dumps(event) if as_json else _event_line(event)])
     sys.stdout.flush()
 
 
@@ -156,7 +152,7 @@ def off(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
 
     $ casp live off
     """
-    _said(switch(None if everywhere else require_root(), False, dry_run), dry_run)
+    tell_done(switch(None if everywhere else require_root(), False, dry_run), dry_run)
 
 
 def on(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
@@ -164,4 +160,4 @@ def on(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
 
     $ casp live on
     """
-    _said(switch(None if everywhere else require_root(), True, dry_run), dry_run)
+    tell_done(switch(None if everywhere else require_root(), True, dry_run), dry_run)

@@ -52,7 +52,9 @@ def explain(
             events, ending = inquiry.why(judge, entry.code)
             document |= {"why": [event._asdict() for event in events], "outcome": ending}
             lines += view.trace_text(events, ending, paint)
-    say_json(document) if as_json else say(lines)
+    if as_json:
+        return say_json(document)
+    return say(lines)
 
 
 def new(code: Annotated[str, Argument(help="Such as TEAM-OWNER-001.")], dry_run: DryRun = False) -> None:
@@ -87,8 +89,11 @@ def test(
     if as_json:
         say_json({"errors": [e._asdict() for e in errors], "tests": [r._asdict() for r in results], "unfired": missed})
     else:
-        say(findings_text(errors, paint) + (view.results_text(results, paint) if results or not errors else []))
-        say(view.coverage_text(bench.verdicts, paint) if coverage else [])
+        say(findings_text(errors, paint))
+        if results or not errors:
+            say(view.results_text(results, paint))
+        if coverage:
+            say(view.coverage_text(bench.verdicts, paint))
     return bool(errors or missed or any(result.failures for result in results) or (path and not results))
 
 
@@ -143,7 +148,9 @@ def providers(
 
     with open_project(no_git=True) as project:
         found = reference(Judge(project).registry, name)
-    say_json(found) if as_json else say(view.reference_text(found, painter()))
+    if as_json:
+        return say_json(found)
+    return say(view.reference_text(found, painter()))
 
 
 def plugins(as_json: Json = False) -> None:
@@ -155,4 +162,6 @@ def plugins(as_json: Json = False) -> None:
 
     with open_project(no_git=True) as project:
         found = plugin_reference(Judge(project))
-    say_json(found) if as_json else say(view.plugins_text(found, painter()))
+    if as_json:
+        return say_json(found)
+    return say(view.plugins_text(found, painter()))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import painter, say, say_json, tell
 from casp_core.engine.api import open_project
 from casp_core.engine.judge import Judge
-from casp_core.report.status import brief_text, status_text
+from casp_core.report.status import status_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Json, NoGit, Option, Plain, Session
@@ -38,9 +38,8 @@ def status(
         view = standing.status(project, report)
         if as_json:
             return say_json(view)
-        return say(
-            status_text(view, standing.surroundings(project), report, os.path.basename(project.root), painter(plain))
-        )
+        around = standing.surroundings(project)
+        return say(status_text(view, around, report, os.path.basename(project.root), painter(plain)))
 
 
 def brief(session: Session = None, as_json: Json = False) -> None:
@@ -48,9 +47,12 @@ def brief(session: Session = None, as_json: Json = False) -> None:
 
     $ casp brief
     """
+    from casp_core.report.brief import brief_text
     from casp_core.workflow.brief import brief as compose
     from casp_core.workflow.live.leases import Caller
 
     with open_project() as project:
         view = compose(project, Caller(session))
-    say_json(view) if as_json else say(brief_text(view, painter()))
+    if as_json:
+        return say_json(view)
+    return say(brief_text(view, painter()))

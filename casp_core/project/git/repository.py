@@ -120,10 +120,12 @@ class Repository:
         return commits[0] if len(commits) == 1 else None
 
     def sha(self, rev: str) -> str | None:
-        return (self.describe(rev) or (None, None))[0]
+        ids = self.describe(rev)
+        return ids[0] if ids else None
 
     def short(self, rev: str) -> str | None:
-        return (self.describe(rev) or (None, None))[1]
+        ids = self.describe(rev)
+        return ids[1] if ids else None
 
     def resolve(self, rev: str) -> str:
         """The commit that a user named, or a refusal that says why there is none."""
@@ -135,7 +137,9 @@ class Repository:
         if not self.head:
             raise CaspError(f"'{rev}' names no commit: this branch has no commits yet")
         if self.shallow:
-            raise CaspError(f"'{rev}' is not in this shallow clone; run `git fetch --unshallow`")
+            raise CaspError(f"'{rev}' is not in this shallow clone; check it, or run `git fetch --unshallow`")
+        if (relative := re.fullmatch(r"([^~^]+)[~^][\d~^]*", rev)) and self.sha(relative[1]):
+            raise CaspError(f"unknown revision '{rev}': the history of {relative[1]} does not go back that far")
         raise CaspError(f"unknown revision '{rev}'")
 
     @cached_property
@@ -169,6 +173,15 @@ class Repository:
         """A project path as seen from the top of the repository."""
         return "/".join(filter(None, (self.prefix, path)))
 
+    def in_project(self, path: str) -> str:
+        """The reverse of `in_repository`."""
+        return path[len(self.prefix) + 1 :] if self.prefix else path
+
+    @property
+    def within(self) -> tuple[str, ...]:
+        """The last arguments of a `rev-list` that is to see only the commits which touch the project."""
+        return ("--full-history", "--", literal(self.prefix)) if self.prefix else ("--",)
+
     def scan(self, folders: list[str], ignored: bool = True) -> Status:
         return Status(self.git, [self.in_repository(folder) for folder in folders], ignored)
 
@@ -176,5 +189,4 @@ class Repository:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""
         if self.revision or self.problem:
             return {}
-        skip = len(self.prefix) + bool(self.prefix)
-        return {path[skip:]: code for path, code in self.scan(folders, ignored).codes().items()}
+        return {self.in_project(path): code for path, code in self.scan(folders, ignored).codes().items()}

@@ -1,7 +1,7 @@
 """The change under review: where it starts, and the commits in it."""
 
 from casp_core.project.git.commits import Change, Commit, changes_between
-from casp_core.project.git.process import GitError, literal
+from casp_core.project.git.process import GitError
 from casp_core.project.git.repository import Repository
 
 _DEFAULTS = ("refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master")
@@ -31,6 +31,15 @@ def default_branch(repository: Repository) -> str | None:
     return None if name == repository.branch else ref
 
 
+def branch_start(repository: Repository, commit: str) -> str | None:
+    """Where a commit's branch left the default one, whose local copy may be ahead of the remote's."""
+    if not (default := default_branch(repository)):
+        return None
+    local = default.replace("refs/remotes/origin/", "refs/heads/", 1)
+    copies = [ref for ref in {default, local} if repository.sha(ref)]
+    return repository.git.maybe("merge-base", commit, *copies) if copies else None
+
+
 def review_base(repository: Repository) -> str | None:
     """The commit that the change starts from, or None when the change is the tip alone."""
     if not repository.head:
@@ -53,8 +62,8 @@ def review_commits(repository: Repository, base: str | None) -> list[Commit]:
         return []
     if not base:
         return [Commit(repository, repository.head)]
-    within = ("--full-history", "--", literal(repository.prefix)) if repository.prefix else ("--",)
-    shas = repository.history.run("rev_list", "--reverse", "--topo-order", f"{base}..{repository.head}", *within)
+    span = f"{base}..{repository.head}"
+    shas = repository.history.run("rev_list", "--reverse", "--topo-order", span, *repository.within)
     return [Commit(repository, sha) for sha in shas.split()]
 
 

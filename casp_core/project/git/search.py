@@ -77,11 +77,11 @@ def past_lines(repository: Repository, path: str) -> str:
 def additions(repository: Repository, folder: str) -> Iterator[list[str]]:
     """The project paths that each commit added under a folder, latest commit first."""
     options = ("-M", "--diff-filter=A", "--format=%x01", "--name-only", "--no-relative", "-z")
-    within, skip = literal(repository.in_repository(folder)), len(repository.in_repository("x")) - 1
+    within = literal(repository.in_repository(folder))
     # The latest is nearly always the one that is wanted, and finding it does not walk the whole history.
     for reach in ("--max-count=1", "--skip=0") if repository.head else ():
         for commit in repository.git.text(*_PLAIN_LOG, *options, reach, repository.tip, "--", within).split("\x01"):
-            yield [path.lstrip("\n")[skip:] for path in commit.split("\0")]
+            yield [repository.in_project(path.lstrip("\n")) for path in commit.split("\0")]
 
 
 def patch_ids(repository: Repository, commits: list[str], surface: list[str]) -> dict[str, str]:

@@ -3,10 +3,9 @@
 import os
 import re
 import stat
-from itertools import accumulate
 
 from casp_core.project.git.process import Git, blanked, literal
-from casp_core.project.paths import join
+from casp_core.project.paths import steps
 
 UNTRACKED, IGNORED = "??", "!!"
 _FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
@@ -16,11 +15,6 @@ _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=d
 # `ls-files -v` tags assume-unchanged entries in lower case, and skip-worktree ones with S.
 _OVERLOOKED = r"\0[a-zS] "
 _OVERLOOKED_ENTRY = r"\0([a-zS]) (\d+) (\w+) \d\t([^\0]+)"
-
-
-def steps(path: str) -> list[str]:
-    """Each folder on the way to a path, and the path."""
-    return list(accumulate(path.split("/"), join)) if path else []
 
 
 class Status:
@@ -78,11 +72,13 @@ class Status:
         codes: dict[str, str] = {}
         blobs: dict[str, str] = {}
         for tag, mode, blob, path in re.findall(_OVERLOOKED_ENTRY, "\0" + entries):
+            place = f"{self._git.folder}/{path}"
             try:
-                info = os.lstat(place := f"{self._git.folder}/{path}")
+                info = os.lstat(place)
             except OSError:
                 # A sparse checkout leaves files out on purpose.
-                codes |= {} if tag in "sS" else {path: " D"}
+                if tag not in "sS":
+                    codes[path] = " D"
                 continue
             if stat.S_ISREG(info.st_mode) and path.isprintable() and os.access(place, os.R_OK):
                 blobs[path] = blob

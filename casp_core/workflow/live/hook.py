@@ -31,23 +31,23 @@ def answer(given: BinaryIO, errors: BinaryIO) -> int:
 
 
 def _judge(payload: dict[str, Any]) -> str | None:
-    event, here, target = payload.get("hook_event_name"), payload.get("cwd") or os.getcwd(), None
+    event, here = payload.get("hook_event_name"), payload.get("cwd") or os.getcwd()
+    place = here
     if event in ("PreToolUse", "PostToolUse"):
         if payload.get("tool_name") not in WRITING_TOOLS:
             return None
         named = payload["tool_input"].get("file_path") or payload["tool_input"]["notebook_path"]
-        target = os.path.realpath(os.path.join(here, named.replace("\\", "/")))
-    caller = Caller(payload.get("session_id"))
+        place = os.path.join(here, named.replace("\\", "/"))
+    place, caller = os.path.realpath(place), Caller(payload.get("session_id"))
+    aliases = [caller, Caller(os.environ.get("CASP_SESSION") or caller.name)]
     # The file says which projects are concerned: an agent may write into a worktree that it is not standing in.
-    for root in roots_around(target or os.path.realpath(here)):
-        leases, path = Leases(root, CLAIMS), (target or root)[len(root) + 1 :].replace(os.sep, "/")
+    for root in roots_around(place):
+        leases, path = Leases(root, CLAIMS), place[len(root) + 1 :].replace(os.sep, "/")
         if not is_enforcing(leases.home):
             continue
         if event in _EVENTS:
-            journal.note(leases.home, caller.name, _EVENTS[event], path=path)
-        elif target and (
-            reason := objection(root, leases, path, [caller, Caller(os.environ.get("CASP_SESSION") or caller.name)])
-        ):
+            journal.note(leases.home, caller.name, _EVENTS[event], path=path if event == "PostToolUse" else None)
+        elif event == "PreToolUse" and (reason := objection(root, leases, path, aliases)):
             with suppress(Exception):
                 journal.note(leases.home, caller.name, "denied", path=path)
             return reason

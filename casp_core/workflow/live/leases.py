@@ -28,10 +28,14 @@ class Caller:
     def __init__(self, session: str | None = None) -> None:
         env = os.environ.get
         self.name = session or env("CASP_SESSION") or env("CLAUDE_CODE_SESSION_ID") or f"cli:{_user()}"
-        self.pid = int(pid) if (pid := env("CLAUDE_PID", "")).isdecimal() and 0 < int(pid[:12]) < 2**31 else None
+        self.pid = _pid(env("CLAUDE_PID", ""))
 
     def owns(self, row: Row) -> bool:
         return row["owner"] == self.name or (self.pid is not None and row.get("pid") == self.pid)
+
+
+def _pid(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) <= 10 and 0 < int(text) < 2**31 else None
 
 
 def _user() -> str:
@@ -75,7 +79,10 @@ def _is_live(row: Any) -> bool:
         current = isinstance(row["owner"], str) and datetime.fromisoformat(row["expires_at"]) > datetime.now(UTC)
     except (TypeError, ValueError, KeyError):
         return False
-    return current and not (type(pid := row.get("pid")) is int and pid > 0 and not _is_running(pid))
+    pid = row.get("pid")
+    if type(pid) is int and pid > 0:
+        return current and _is_running(pid)
+    return current
 
 
 def shared_root(root: str) -> str:
@@ -105,10 +112,8 @@ class Leases:
         try:
             with open(self._path, encoding="utf-8-sig", opener=no_links) as file:
                 stored = json.load(file)
-            rows, controller = (
-                [row for row in stored["claims"] if isinstance(row["path"], str)],
-                stored.get("controller"),
-            )
+            rows = [row for row in stored["claims"] if isinstance(row["path"], str)]
+            controller = stored.get("controller")
         except (FileNotFoundError, NotADirectoryError):
             rows, controller = [], None
         except (OSError, ValueError, TypeError, KeyError, RecursionError):
