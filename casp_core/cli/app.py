@@ -96,7 +96,8 @@ def _add_plugins(app: typer.Typer, words: list[str]) -> bool:
         registry = Judge(project).registry
     taken = {name.split()[0] for name in COMMANDS}
     for function in (function for plugin in registry.plugins for function in plugin.commands):
-        if (name := function.__name__.strip("_").replace("_", "-")) not in taken:
+        name = function.__name__.strip("_").replace("_", "-")
+        if name not in taken:
             taken.add(name)
             _add(app, name, function)
     if words and words[0] not in taken and not words[0].startswith("-"):

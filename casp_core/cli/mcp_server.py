@@ -38,7 +38,8 @@ def serve(folder: str, session: str | None) -> None:
     gc.freeze()
     gc.enable()
     os.chdir(folder)
-    os.environ.update({"CASP_SESSION": session} if session else {})
+    if session:
+        os.environ["CASP_SESSION"] = session
     server = _Server("casp", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in _TOOLS.values():
         hints = ToolAnnotations(read_only_hint=tool in READERS, destructive_hint=False, open_world_hint=False)

@@ -165,9 +165,9 @@ def plan_change(
     if action in ("claim", "release"):
         with api.open_project() as project:
             holds = Holds(project, caller, dry_run)
-            return (
-                progress.claim(project, holds, ref, ttl) if action == "claim" else progress.release(project, holds, ref)
-            )
+            if action == "claim":
+                return progress.claim(project, holds, ref, ttl)
+            return progress.release(project, holds, ref)
     changes: dict[str, Callable[[Draft], View]] = {
         "reopen": lambda draft: progress.reopen(draft, caller, ref),
         "resume": lambda draft: deferral.resume(draft, ref),

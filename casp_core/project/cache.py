@@ -73,7 +73,8 @@ class Cache:
         label, path = self._place(name)
         payload = marshal.dumps((label, self._tables[name]))
         grown = len(payload) > 1 << 17 or not os.path.exists(path)
-        with open(partial := f"{path}.{os.getpid()}", "wb") as file:
+        partial = f"{path}.{os.getpid()}"
+        with open(partial, "wb") as file:
             file.write(zlib.crc32(payload).to_bytes(4) + payload)
         os.replace(partial, path)
         return grown

@@ -17,6 +17,7 @@ OPEN = ("queued", "in-progress")
 # What the cache keeps of a file: stamp, stem, slug, status, frontmatter, and (error, its line, conflict line).
 _Parsed = tuple[Hashable, str, str, str | None, dict[str, Any] | None, tuple[str | None, int | None, int | None]]
 _SOUND = (None, None, None)
+_MARKDOWN = (".md", ".MD", ".Md", ".mD")
 
 
 class Document:
@@ -101,9 +102,10 @@ class Document:
         """The body, and the number of lines above it."""
         text = self._library.tree.read_text(self.path) if self.readable else ""
         try:
-            start = (find_block(text, self.path) or (0, 0, 0))[2]
+            span = find_block(text, self.path)
         except Malformed:
-            start = 0
+            span = None
+        start = span[2] if span else 0
         return text.count("\n", 0, start), text[start:]
 
     def _lines(self, start: int, end: int) -> str:
@@ -143,7 +145,8 @@ class Library:
         real, kind = self.tree.locate(folder)
         stamps = self.tree.raw_stamps(real) if kind == FOLDER else {}
         entries = self.tree.entries(folder)
-        if not (names := sorted([n for n in entries if n.endswith((".md", ".MD", ".Md", ".mD")) and n[0] != "."])):
+        names = sorted([name for name in entries if name.endswith(_MARKDOWN) and name[0] != "."])
+        if not names:
             return {}
         shelf, prefix = f"documents:{self._shelf}:{folder}", join(folder, "")
         if but and but.startswith(prefix) and but[len(prefix) :] in names:

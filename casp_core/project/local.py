@@ -21,7 +21,8 @@ def local_folder(root: str) -> str:
     folder = os.path.join(root, LIVE_FOLDER)
     if os.path.islink(folder) or not os.path.realpath(folder).startswith(os.path.join(root, "")):
         raise CaspError(f"{LIVE_FOLDER} is reached through a link; make it a plain folder, or remove it")
-    if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
+    ignore = os.path.join(folder, ".gitignore")
+    if not os.path.lexists(ignore):
         try:
             os.makedirs(folder, exist_ok=True)
             replace_file(ignore, b"*\n")

@@ -112,7 +112,8 @@ class State:
         """A clean path, or the text as it stands if that leads outside. None when blank."""
         if not (text := self.text(name) or default):
             return None
-        return text if (clean := inside(text)) is None else clean or "."
+        clean = inside(text)
+        return text if clean is None else clean or "."
 
     @cached_property
     def next_prompt(self) -> str | None:

@@ -69,7 +69,8 @@ class WorkTree(Tree):
         now = time.time_ns()
         fine, coarse = now - _SECOND // 20, now - 3 * _SECOND
         stamps: dict[str, Hashable] = {}
-        kinds = dict.fromkeys(os.listdir(place := os.path.join(self._prefix, folder, "")), FILE)
+        place = os.path.join(self._prefix, folder, "")
+        kinds = dict.fromkeys(os.listdir(place), FILE)
         kinds.pop(".git", None)
         with _opened(place) as (prefix, handle):
             for name in kinds:

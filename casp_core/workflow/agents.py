@@ -32,7 +32,8 @@ _HOOKS: Hooks = {
 def set_up(draft: Draft, claude: bool) -> None:
     _put(draft, AGENTS, with_block(_text(draft, AGENTS), AGENTS, shipped("agents-block.md")), "the instructions")
     if claude:
-        if _is_apart(draft) and not re.search(_IMPORT, (text := _text(draft, CLAUDE)) or ""):
+        text = _text(draft, CLAUDE)
+        if _is_apart(draft) and not re.search(_IMPORT, text or ""):
             _put(draft, CLAUDE, with_block(text, CLAUDE, f"@{AGENTS}"), f"the import of {AGENTS}")
         _put_skill(draft, sealed(shipped("claude-skill.md")))
         _put(draft, SETTINGS, with_hooks(_text(draft, SETTINGS), _HOOKS), "the hooks")

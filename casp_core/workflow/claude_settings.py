@@ -18,10 +18,12 @@ def _hooks_in(text: str, ours: Hooks) -> dict[str, Any]:
         settings = read_json(text.removeprefix("\ufeff"), SETTINGS)
         if not isinstance(settings, dict):
             raise Malformed(SETTINGS, None, "it must hold a JSON object")
-        if not isinstance(hooks := settings.get("hooks", {}), dict):
+        hooks = settings.get("hooks", {})
+        if not isinstance(hooks, dict):
             raise Malformed(SETTINGS, json_editor.line_of(text, ("hooks",)), "'hooks' must be an object")
-        if event := next((event for event in ours if not isinstance(hooks.get(event, []), list)), None):
-            raise Malformed(SETTINGS, json_editor.line_of(text, ("hooks", event)), f"'{event}' must be a list")
+        for event in ours:
+            if not isinstance(hooks.get(event, []), list):
+                raise Malformed(SETTINGS, json_editor.line_of(text, ("hooks", event)), f"'{event}' must be a list")
     except Malformed as error:
         raise CaspError(f"{error}; nothing was changed, so mend it and run this again") from None
     return hooks

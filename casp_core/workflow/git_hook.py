@@ -109,6 +109,7 @@ class GitHook:
         if not dry_run:
             os.unlink(self.path)
         notes = [f"removed {self.path}"]
-        if os.path.lexists(backup := next(backup_names(self.path))):
+        backup = next(backup_names(self.path))
+        if os.path.lexists(backup):
             notes.append(f"the hook that it replaced is still in {backup}")
         return notes

@@ -4,7 +4,7 @@ import re
 from itertools import chain
 
 from casp_core.project.documents import Document
-from casp_core.project.errors import CaspError
+from casp_core.project.errors import CaspError, Malformed
 from casp_core.project.git import search
 from casp_core.project.logs import cited_paths, declared_phases
 from casp_core.project.paths import from_here, inside
@@ -27,7 +27,7 @@ def log_named(project: Project, name: str) -> Document:
 
 def require_sound(document: Document) -> None:
     if document.error:
-        raise CaspError(f"{document.path}:{document.error_line or 1}: {document.error}")
+        raise Malformed(document.path, document.error_line, document.error)
 
 
 def _number(log_id: str) -> str | None:

@@ -9,7 +9,9 @@ from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError
 from casp_core.project.git.repository import Repository, is_hex
 from casp_core.project.past import Past
+from casp_core.project.paths import STATE_FILE
 from casp_core.project.project import today
+from casp_core.project.tree import MISSING
 
 
 class Update(NamedTuple):
@@ -47,7 +49,8 @@ def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]
             root = os.path.normpath(os.path.join(past.top, folder))
             project = past.project(sha, root=root, base=base, day=today(), ref=ref)
             name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
-            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder))), Judge(project).check()
+            remark = "" if project.tree.kind(STATE_FILE) != MISSING else "(this push takes the project's state away)"
+            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark))), Judge(project).check()
 
 
 def _commit_behind(git: Repository, name: str) -> str | None:

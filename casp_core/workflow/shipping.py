@@ -12,7 +12,6 @@ from casp_core.project.tree import FILE
 from casp_core.workflow import logbook
 from casp_core.workflow.lineup import file_under, point_at
 from casp_core.workflow.naming import id_of, known_phase, listed_names, phase_named
-from casp_core.workflow.vetting import plan_failures, refusal
 
 
 def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase:
@@ -58,9 +57,10 @@ def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
     _declare(draft, project, log, phase)
     file_under(draft, project, phase, "phases_shipped")
     if prompt.meta.keys() & {"items", "plan", "deferred"}:
+        from casp_core.workflow.vetting import plan_failures, refusal
+
         # A lost commit only warns once its phase has shipped, so the state before is asked as well.
-        failures = plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path)
-        if failures:
+        if failures := plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path):
             raise refusal(f"{phase.id} cannot ship yet", failures)
     draft.notes.append(f"shipped {phase.id}, with the log {log.stem}")
     return log
@@ -104,6 +104,8 @@ def close(draft: Draft, commit: str | None = None, log_id: str | None = None, wi
     head, short = project.head, _closing_commit(project, commit)
     log = logbook.log_named(project, log_id) if log_id is not None else logbook.newest_log(project)
     if with_ship:
+        if not head and project.state.next_prompt:
+            raise CaspError(f"next_prompt names no file here: {project.state.next_prompt}; `casp recover` helps")
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
         ship(draft, Phase(id_of(project, head), head), log_id)
@@ -148,7 +150,13 @@ def _closing_commit(project: Project, commit: str | None) -> str:
 def _record_change(draft: Draft, project: Project, commit: str) -> None:
     """On a branch, note what it changes, so that its squashed commit can be recognised."""
     base = review.branch_start(project.git, commit)
-    if base and (change := search.patch_id(project.git, base, commit, project.state.surface)):
+    change = search.patch_id(project.git, base, commit, project.state.surface) if base else None
+    if change:
         draft.set_state(last_change=change)
-    else:
-        draft.unset_state("last_change")
+        return
+    draft.unset_state("last_change")
+    if base and base != commit:
+        draft.notes.append(
+            "this branch changes only the plan, so a squash of it could not be recognised; if it will be squashed, "
+            f"run `casp close --commit {project.git.short(base)}`"
+        )

@@ -67,7 +67,8 @@ def test_the_pushs_range_is_the_change_under_review(hooked):
 def test_a_tip_without_state_passes_unless_it_takes_one_away(hooked):
     hooked.git("rm", "-rq", "casp")
     hooked.commit()
-    assert "CASP-STATE-001" in push(hooked, "main").err
+    refused = push(hooked, "main").err
+    assert "CASP-STATE-001" in refused and "takes the project's state away" in refused
     assert push(hooked, "main:pages").code == 0
 
 

@@ -51,9 +51,11 @@ def test_closing_on_main_drops_last_change(squashed):
     assert "last_change" not in squashed.state
 
 
-def test_a_branch_starts_from_the_local_main_when_that_is_ahead_of_the_remote(repo):
+@pytest.mark.parametrize("default", ["main", "trunk"])
+def test_a_branch_starts_from_the_local_default_when_that_is_ahead_of_the_remote(repo, default):
+    repo.git("branch", "-M", default)
     repo.add_remote()
-    repo.git("push", "-q", "origin", "main")
+    repo.git("push", "-q", "origin", default)
     repo.write("src/unpushed.py", "pass\n")
     repo.commit()
     repo.git("switch", "-qc", "feature")
@@ -61,7 +63,21 @@ def test_a_branch_starts_from_the_local_main_when_that_is_ahead_of_the_remote(re
     repo.commit()
     repo.casp("close")
     repo.commit("Close")
-    repo.git("switch", "-q", "main")
+    repo.git("switch", "-q", default)
     repo.git("merge", "-q", "--squash", "feature")
+    repo.commit("Squash")
+    assert repo.raised() == []
+
+
+def test_a_branch_that_only_plans_is_told_how_to_survive_a_squash(repo):
+    start = repo.git("rev-parse", "--short", "HEAD")
+    repo.git("switch", "-qc", "planning")
+    repo.casp("new", "prompt", "--slug", "export", "--queue")
+    repo.commit()
+    assert f"casp close --commit {start}" in repo.casp("close").out
+    assert "squash" not in repo.casp("close", "--commit", start).out
+    repo.commit("Close")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "planning")
     repo.commit("Squash")
     assert repo.raised() == []

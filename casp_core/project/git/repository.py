@@ -63,7 +63,8 @@ class Repository:
             if self.top:
                 self.git.start(*_describe(self.tip, _LATEST))
                 scan = None if self.revision else self.scan(surface)
-                if is_hex(recorded) and (older := self.sha(recorded)) and self.head and older != self.head:
+                older = self.sha(recorded) if is_hex(recorded) else None
+                if older and self.head and older != self.head:
                     self.git.start(*self._difference(older, self.head))
                 # The slow one goes last, or it would hold up the quick ones that are waited for.
                 if scan:
@@ -156,7 +157,8 @@ class Repository:
         return not self.problem and self.git.text(*_SHALLOW) == "true"
 
     def is_ancestor(self, older: str, newer: str = "HEAD") -> bool:
-        if not ((first := self.sha(older)) and (last := self.sha(newer))):
+        first, last = self.sha(older), self.sha(newer)
+        if not (first and last):
             return False
         if last == self.head and first in self._latest:
             return True

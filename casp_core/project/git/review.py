@@ -4,7 +4,10 @@ from casp_core.project.git.commits import Change, Commit, changes_between
 from casp_core.project.git.process import GitError
 from casp_core.project.git.repository import Repository
 
-_DEFAULTS = ("refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master")
+_DEFAULTS = (
+    *("refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master"),
+    *("refs/remotes/origin/trunk", "refs/remotes/origin/develop", "refs/heads/trunk", "refs/heads/develop"),
+)
 
 
 def merge_base(repository: Repository, other: str) -> str | None:
@@ -36,7 +39,7 @@ def branch_start(repository: Repository, commit: str) -> str | None:
     if not (default := default_branch(repository)):
         return None
     local = default.replace("refs/remotes/origin/", "refs/heads/", 1)
-    copies = [ref for ref in {default, local} if repository.sha(ref)]
+    copies = [ref for ref in dict.fromkeys((default, local)) if repository.sha(ref)]
     return repository.git.maybe("merge-base", commit, *copies) if copies else None
 
 
