@@ -43,6 +43,27 @@ def unproven(project: Project, items: Iterable[Item]) -> list[Unproven]:
     ]
 
 
+def ignored(project: Project, evidence: list[str]) -> list[str]:
+    """The evidence that resolves only on this machine, because git ignores its file and never held it."""
+    git, found = project.git, []
+    for text in evidence:
+        kind, value = split(text)
+        path = _path_and_names(project, kind, value)[0] if kind in ("test", "file") else ""
+        if path and git.head and git.status([path]).get(path) == "!!" and not search.held_among(git, [path]):
+            found.append(text)
+    return found
+
+
+def _path_and_names(project: Project, kind: str, value: str) -> tuple[str, list[str]]:
+    """The path is empty if the project could not hold it."""
+    if kind == "session":
+        is_id = "/" not in value and "\\" not in value
+        return join(project.state.logs_dir, f"{value.removesuffix('.md')}.md") if is_id else "", []
+    # pytest's `[parameters]` are in no source file, and may themselves hold `::`.
+    path, *names = re.sub(r"(::[^[]*)\[.*\]$", r"\1", value).split("::") if kind == "test" else [value]
+    return inside(path) or "", [name.strip() for name in names]
+
+
 class _Resolver:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -59,7 +80,7 @@ class _Resolver:
             elif kind not in ("test", "file", "session", "url") or not value:
                 causes[text] = f"evidence is {FORMS}"
             elif kind != "url":
-                paths[text] = self._path_and_names(kind, value)
+                paths[text] = _path_and_names(self._project, kind, value)
         try:
             causes |= self._paths(paths)
             causes |= self._commits(commits)
@@ -69,32 +90,29 @@ class _Resolver:
                 raise
         return causes
 
-    def _path_and_names(self, kind: str, value: str) -> tuple[str, list[str]]:
-        if kind == "session":
-            log = join(self._project.state.logs_dir, f"{value.removesuffix('.md')}.md")
-            return "" if "/" in value or "\\" in value else log, []
-        path, *names = value.split("::") if kind == "test" else [value]
-        return inside(path) or "", [re.sub(r"\[.*\]$", "", name.strip()) for name in names]
-
     def _commits(self, commits: dict[str, str]) -> dict[str, str]:
         if not commits:
             return {}
         git = self._project.git
         ancestors = set(search.ancestors_among(git, list(commits.values())))
-        if not (strays := [text for text, sha in commits.items() if sha not in ancestors]):
+        strays = [text for text, sha in commits.items() if sha not in ancestors]
+        if not strays:
             return {}
         shallow = "this shallow clone lacks it; run `git fetch --unshallow`" if git.shallow else None
         return dict.fromkeys(strays, git.problem or shallow or "it is not in the history of HEAD")
 
     def _paths(self, paths: dict[str, tuple[str, list[str]]]) -> dict[str, str]:
-        present = {path for path, _ in paths.values() if path and self._project.tree.kind(path) == FILE}
-        absent = [path for path, _ in paths.values() if path and path not in present]
-        held = present.union(search.held_among(self._project.git, absent) if absent else ())
+        named = {path for path, _ in paths.values() if path}
+        present = {path for path in named if self._project.tree.kind(path) == FILE}
+        absent = sorted(named - present)
+        held = present.union(search.held_among(self._project.git, absent)) if absent else present
         causes = {}
         for text, (path, names) in paths.items():
             if path not in held:
-                causes[text] = "the project has no such file, and its history never held one"
-            for name in names if path in held else ():
+                what = "log" if split(text)[0] == "session" else "file"
+                causes[text] = f"the project has no such {what}, and its history never held one"
+                continue
+            for name in names:
                 if not ((path in present and self._holds(path, name)) or self._holds(path, name, past=True)):
                     causes[text] = f"{path} does not hold the name '{name}'"
         return causes

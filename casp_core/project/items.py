@@ -80,18 +80,20 @@ class Item:
 
     def __init__(self, prompt: Document, phase: str, position: int, entry: dict[str, Any]) -> None:
         """Raises ValueError, with the cause, for an entry that makes no sense."""
-        get = entry.get
         self.prompt, self.phase, self._position = prompt, phase, position
-        id_, title, after, done = get("id"), get("title"), get("after"), get("done")
-        if type(id_) is not str or not (id_ := id_.strip()) or "/" in id_:
+        id_, title, after, done = entry.get("id"), entry.get("title"), entry.get("after"), entry.get("done")
+        if type(id_) is not str or not id_.strip() or "/" in id_:
             raise ValueError("an item needs an id, without '/'")
+        self.id = id_.strip()
         if type(title) is not str or not title.strip():
-            raise ValueError(f"the item '{id_}' needs a title")
-        self.id, self.title, self.after = id_, title, texts(after) if after else []
-        self.kind = _one_of(get("kind"), "kind", KINDS) if "kind" in entry else "implementation"
-        self.need = _one_of(get("need"), "need", NEEDS) if "need" in entry else "must"
-        self.is_done, self._done = _is_set(done), done if type(done) is dict else {}
-        self.is_removed = _is_set(get("removed"))
+            raise ValueError(f"the item '{self.id}' needs a title")
+        self.title = title
+        self.after = texts(after) if after else []
+        self.kind = _one_of(entry["kind"], "kind", KINDS) if "kind" in entry else "implementation"
+        self.need = _one_of(entry["need"], "need", NEEDS) if "need" in entry else "must"
+        self.is_done = is_set(done)
+        self._done = done if type(done) is dict else {}
+        self.is_removed = is_set(entry.get("removed"))
         self.deferred = read_deferral(entry["deferred"]) if "deferred" in entry else None
 
     def __repr__(self) -> str:
@@ -100,6 +102,11 @@ class Item:
     def place(self, *below: str) -> tuple[str | int, ...]:
         """Where it stands in the frontmatter."""
         return ("items", self._position, *below)
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """Its map as it is written, with any keys of the team's own."""
+        return dict(self.prompt.meta["items"][self._position])
 
     @property
     def ref(self) -> str:
@@ -137,7 +144,7 @@ class Item:
         return self.prompt.line_of(*self.place())
 
 
-def _is_set(value: Any) -> bool:
+def is_set(value: Any) -> bool:
     """Scalars are text, so each way of saying no has to be told from a mark."""
     return value.strip().lower() not in _NO if type(value) is str else value is not None
 
@@ -148,8 +155,15 @@ def _one_of(value: Any, key: str, allowed: tuple[str, ...]) -> str:
     return word
 
 
+def _require_lower_case(entry: dict[str, Any]) -> None:
+    """`Done:` would otherwise pass for a key of the team's own, and be ignored."""
+    for key in entry:
+        if key not in _KEYS and key.lower() in _KEYS:
+            raise ValueError(f"an item's key '{key}' must be written '{key.lower()}'")
+
+
 def read_deferral(value: Any) -> Deferral | None:
-    if not _is_set(value):
+    if not is_set(value):
         return None
     given = value if isinstance(value, dict) else {}
     at, until = (parse_date(str(given.get(key))) for key in ("at", "until"))
@@ -170,9 +184,8 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
         try:
             if type(entry) is not dict:
                 raise ValueError("an item is a map with an id and a title")
-            for key in () if entry.keys() <= _KEYS else entry:
-                if key not in _KEYS and key.lower() in _KEYS:
-                    raise ValueError(f"an item's key '{key}' must be written '{key.lower()}'")
+            if not entry.keys() <= _KEYS:
+                _require_lower_case(entry)
             item = Item(prompt, phase, position, entry)
             if items.setdefault(item.id.lower(), item) is not item:
                 raise ValueError(f"the item id '{item.id}' is used twice")

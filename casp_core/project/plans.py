@@ -40,6 +40,13 @@ class Plan(NamedTuple):
         """Whether it has phases, and each is shipped or archived."""
         return bool(self.phases) and all(phase.status in _FINISHED for phase in self.phases)
 
+    @property
+    def status(self) -> str:
+        """`open`, `complete` or `archived`."""
+        if self.is_archived:
+            return "archived"
+        return "complete" if self.is_complete else "open"
+
 
 class Plans:
     def __init__(self, queue: Queue, documents: list[Document], today: date) -> None:
@@ -50,6 +57,7 @@ class Plans:
         """Each prompt's items, by id in lower case."""
         self.deferrals: dict[Document, Deferral] = {}
         """The open phases that are deferred."""
+        self._predecessors: dict[Document, Document | None] = {}
         for prompt in queue.prompts:
             meta = prompt.meta
             if "plan" in meta or "items" in meta or "deferred" in meta:
@@ -105,11 +113,13 @@ class Plans:
 
     def open_predecessor(self, prompt: Document) -> Document | None:
         """The open phase that this one is chained behind, looking through archived ones."""
-        seen, before = {prompt}, self.queue.predecessor(prompt)
-        while before and before.status == "archived" and before not in seen:
-            seen.add(before)
-            before = self.queue.predecessor(before)
-        return before if before and before.is_open else None
+        if prompt not in self._predecessors:
+            seen, before = {prompt}, self.queue.predecessor(prompt)
+            while before and before.status == "archived" and before not in seen:
+                seen.add(before)
+                before = self.queue.predecessor(before)
+            self._predecessors[prompt] = before if before and before.is_open else None
+        return self._predecessors[prompt]
 
     def blockers(self, item: Item) -> list[Node]:
         waiting = [node for node in self.needs(item) if not is_finished(node)]
@@ -124,60 +134,75 @@ class Plans:
     @cached_property
     def line(self) -> list[Document]:
         """The open phases that have prompts, in the order in which they will be worked."""
-        head = self.queue.head
-        return [*([head] if head and head.is_open else []), *(p.prompt for p in self.queue.waiting() if p.prompt)]
+        return [phase.prompt for phase in self.queue.line if phase.prompt]
 
     def ready(self) -> Iterator[Item]:
         """The items that could be started now, in queue order."""
-        for prompt in self.line if self.items else ():
-            yield from self.ready_in(prompt)
+        if self.items:
+            for prompt in self.line:
+                yield from self.ready_in(prompt)
 
     def ready_in(self, prompt: Document) -> Iterator[Item]:
-        items = self.items_of(prompt) if prompt in self.items and not self.open_predecessor(prompt) else ()
-        return (item for item in items if item.is_open and not self.deferral_of(item) and not self.blockers(item))
+        if prompt in self.items and not self.open_predecessor(prompt):
+            for item in self.items_of(prompt):
+                if item.is_open and not self.deferral_of(item) and not self.blockers(item):
+                    yield item
 
     @cached_property
     def faults(self) -> list[Fault]:
         faults, unsure = list(self._faults), {fault.path for fault in self._faults}
         for item in self.all_items:
-            for ref in item.after if not item.is_removed else ():
-                if not self.find(ref, item.prompt):
-                    # A reference into a prompt that cannot be read may well be right; that prompt is the defect.
-                    home = self.queue.find(ref.partition("/")[0]) if "/" in ref else item.prompt
-                    if not (home and (home.error or home.path in unsure)):
-                        faults.append(
-                            Fault(f"{item.ref} waits for '{ref}', which does not exist", item.path, item.line)
-                        )
+            for ref in item.after:
+                if item.is_removed or self.find(ref, item.prompt):
+                    continue
+                # A reference into a prompt that cannot be read may well be right; that prompt is the defect.
+                home = self.queue.find(ref.partition("/")[0]) if "/" in ref else item.prompt
+                if not (home and (home.error or home.path in unsure)):
+                    faults.append(Fault(f"{item.ref} waits for '{ref}', which does not exist", item.path, item.line))
         return faults
 
     @cached_property
     def cycles(self) -> list[list[Item]]:
         """The items of each ring in which open work waits for itself, by `after` and by the order of phases."""
         rings: list[list[Item]] = []
-        done: set[Node] = set()
+        reported: set[Item] = set()
+        for members in self._loops():
+            ring = [node for node in members if isinstance(node, Item) and node.after]
+            if ring and reported.isdisjoint(ring):
+                rings.append(ring)
+                reported.update(ring)
+        return rings
+
+    def _loops(self) -> Iterator[list[Node]]:
+        """A depth-first search, without recursion: `trail` is the path so far, with what is left to try at each."""
+        explored: set[Node] = set()
         for start in self.all_items:
-            if not (start.after and start.is_open) or start in done:
+            if not (start.after and start.is_open) or start in explored:
                 continue
             trail: dict[Node, Iterator[Node]] = {start: self._waits_for(start)}
             while trail:
-                node = next(trail[last := next(reversed(trail))], None)
+                last = next(reversed(trail))
+                node = next(trail[last], None)
                 if node is None:
-                    done.add(last)
-                    del trail[last]
+                    explored.add(last)
+                    trail.popitem()
                 elif node in trail:
-                    members = list(trail)
-                    ring = [item for item in members[members.index(node) :] if isinstance(item, Item) and item.after]
-                    if ring and not any(item in known for known in rings for item in ring):
-                        rings.append(ring)
-                elif node not in done:
+                    path = list(trail)
+                    yield path[path.index(node) :]
+                elif node not in explored:
                     trail[node] = self._waits_for(node)
-        return rings
 
     def _waits_for(self, node: Node) -> Iterator[Node]:
         if isinstance(node, Item):
             return iter(self.blockers(node))
-        before = self.open_predecessor(node)
-        return iter([*(item for item in self.items_of(node) if item.is_open), *([before] if before else [])])
+        parts: list[Node] = [item for item in self.items_of(node) if item.is_open]
+        if before := self.open_predecessor(node):
+            parts.append(before)
+        return iter(parts)
+
+
+def prompt_of(node: Node) -> Document:
+    return node.prompt if isinstance(node, Item) else node
 
 
 def is_finished(node: Node) -> bool:

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from casp_core.project.documents import OPEN, Document
-from casp_core.project.logs import declared_phases, is_placeholder
+from casp_core.project.items import is_set
+from casp_core.project.logs import declared_phases, is_placeholder, slug_of
 from casp_core.project.state import State
 
 LISTS = ("phases_shipped", "phases_queued", "phases_backlog")
@@ -38,6 +39,17 @@ class Phase(NamedTuple):
     id: str
     prompt: Document | None
 
+    @property
+    def key(self) -> Document | str:
+        """What it is, however its id is spelled."""
+        return self.prompt or self.id
+
+
+def skeleton(name: str) -> str:
+    """The letters and digits alone. Digits without a letter say too little to match on."""
+    bare = "".join(filter(str.isalnum, slug_of(name)))
+    return "" if bare.isdigit() else bare
+
 
 def declared(prompt: Document) -> str | None:
     """The predecessor that a prompt names, unless that is a placeholder."""
@@ -61,9 +73,34 @@ class Queue:
         names.update({prompt.stem: prompt for prompt in backwards})
         return names
 
+    def _answering(self, name: str) -> Document | None:
+        return self._names.get(name) or self._names.get(name.lower())
+
+    @cached_property
+    def _aliases(self) -> dict[str, Document]:
+        """The prompts of listed names that no file carries, such as PHASE-04-CLOSE-LOOP.md for `0.4-close-loop`."""
+        well_typed = [key for key in LISTS if self._state.keys[key].well_typed and not self._state.keys[key].missing]
+        listed = {name: self._answering(name) for key in well_typed for name in self._state.names(key)}
+        loose = [name for name, prompt in listed.items() if not prompt]
+        if not loose:
+            return {}
+        unlisted = set(self.prompts).difference(listed.values())
+        alike: dict[str, list[Document]] = {}
+        for prompt in unlisted:
+            alike.setdefault(skeleton(prompt.stem), []).append(prompt)
+        only = {bare: prompts[0] for bare, prompts in alike.items() if bare and len(prompts) == 1}
+        aliases = {name.lower(): only.pop(skeleton(name)) for name in loose if skeleton(name) in only} if only else {}
+        # The two halves of the pointer pair a name with a file, whatever that is called.
+        pointed = str(self._state.raw.get("next_phase")).strip()
+        if self.head and self.head.status and self.head in unlisted.difference(aliases.values()) and pointed in loose:
+            is_left_over = self.head.is_open and pointed not in self._state.names("phases_queued")
+            if not is_left_over:
+                aliases.setdefault(pointed.lower(), self.head)
+        return aliases
+
     def find(self, name: str) -> Document | None:
         """The prompt that answers to a name; the more exact form wins."""
-        return self._names.get(name) or self._names.get(name.lower())
+        return self._names.get(name) or self._names.get(name.lower()) or self._aliases.get(name.lower())
 
     @cached_property
     def _ids(self) -> dict[Document | None, str]:
@@ -71,15 +108,35 @@ class Queue:
 
     def id_of(self, prompt: Document) -> str:
         """The phase's id: the entry of the state's lists that the prompt answers to, else a name that finds it."""
-        return self._ids.get(prompt) or (prompt.slug if self.find(prompt.slug) is prompt else prompt.stem)
+        return self._ids.get(prompt) or self._own_name(prompt)
+
+    def _own_name(self, prompt: Document) -> str:
+        return prompt.slug if self._answering(prompt.slug) is prompt else prompt.stem
+
+    def phase_of(self, prompt: Document) -> Phase:
+        return Phase(self.id_of(prompt), prompt)
+
+    def lasting_id(self, prompt: Document) -> str:
+        """Its id, unless only the pointer ties that to it; then a name that will find it once the pointer has moved."""
+        name = self.id_of(prompt)
+        return name if self._answering(name) or skeleton(name) == skeleton(prompt.stem) else self._own_name(prompt)
+
+    def link_name(self, prompt: Document) -> str:
+        """How `next_after` spells a prompt, so that any reader of the protocol finds it."""
+        name = self.id_of(prompt)
+        return name if self._answering(name) is prompt and name.lower() not in _NOTHING else prompt.stem
+
+    def listed(self, key: str) -> list[Phase]:
+        """The entries of one of the state's lists."""
+        return [Phase(name, self.find(name)) for name in self._state.names(key)]
 
     def listed_in(self, key: str) -> set[Document]:
         return {prompt for name in self._state.names(key) if (prompt := self.find(name))}
 
     def _target(self, name: str) -> Document | None:
-        if prompt := self.find(name):
-            return prompt
-        phases = declared_phases(self._logs[name]) if name in self._logs else []
+        if name not in self._logs or self._answering(name):
+            return self.find(name)
+        phases = declared_phases(self._logs[name])
         return self.find(phases[0]) if len(phases) == 1 else None
 
     def predecessor(self, prompt: Document) -> Document | None:
@@ -100,8 +157,8 @@ class Queue:
     @cached_property
     def _phase_ids(self) -> set[str]:
         state = self._state
-        ids = (state.text("current_phase"), state.text("next_phase"), *map(state.names, LISTS[:2]))
-        return {name.lower() for entry in ids for name in ([entry] if isinstance(entry, str) else entry)}
+        pointed = [state.text("current_phase"), state.text("next_phase")]
+        return {name.lower() for name in (*pointed, *state.names("phases_shipped"), *state.names("phases_queued"))}
 
     @cached_property
     def links(self) -> list[Link]:
@@ -167,25 +224,36 @@ class Queue:
 
     def waiting(self) -> Iterator[Phase]:
         """Each open phase after the head, in the order in which it would succeed it."""
-        backlog, shipped = self.listed_in("phases_backlog"), set(self._state.names("phases_shipped"))
-        queued = [Phase(name, self.find(name)) for name in self._state.names("phases_queued") if name not in shipped]
+        seen: set[Document | str | None] = {self.head}
+        for phase in self._candidates():
+            prompt = phase.prompt
+            if phase.key not in seen and (not prompt or (prompt.is_open and not is_set(prompt.meta.get("deferred")))):
+                seen.add(phase.key)
+                yield phase
+
+    def _candidates(self) -> Iterator[Phase]:
+        """The chain, then `phases_queued`, then whatever else is begun or chained outside the backlog."""
+        yield from map(self.phase_of, self.order)
+        shipped = set(self._state.names("phases_shipped"))
+        for phase in self.listed("phases_queued"):
+            if phase.id not in shipped:
+                yield self.phase_of(phase.prompt) if phase.prompt else phase
+        backlog = self.listed_in("phases_backlog")
         begun = [prompt for prompt in self.open if prompt.status == "in-progress" and prompt not in backlog]
         chained = [link for link in self.links if link.prompt not in backlog]
-        unchained = {prompt for prompt in self.open if prompt not in backlog}
+        outside_backlog = set(self.open) - backlog
         # A chain is entered at its top, so that nothing starts before its predecessor.
-        tops = [link.prompt for link in chained if link.target not in unchained]
-        rest = [*self.downstream(*begun, *tops), *(link.prompt for link in chained)]
-        seen: set[Document | str | None] = {self.head}
-        for name, prompt in (
-            *((None, prompt) for prompt in self.order),
-            *queued,
-            *((None, prompt) for prompt in rest if prompt not in backlog),
-        ):
-            if (prompt or name) in seen or (prompt and (not prompt.is_open or prompt.meta.get("deferred"))):
-                continue
-            seen.add(prompt or name)
-            yield Phase(self.id_of(prompt) if prompt else name or "", prompt)
+        tops = [link.prompt for link in chained if link.target not in outside_backlog]
+        for prompt in (*self.downstream(*begun, *tops), *(link.prompt for link in chained)):
+            if prompt not in backlog:
+                yield self.phase_of(prompt)
 
     @cached_property
     def successor(self) -> Phase | None:
         return next(self.waiting(), None)
+
+    @cached_property
+    def line(self) -> list[Phase]:
+        """The open phases, in the order in which they will be worked."""
+        first = [self.phase_of(self.head)] if self.head and self.head.is_open else []
+        return [*first, *self.waiting()]

@@ -26,29 +26,29 @@ def graph_text(graph: dict[str, list[dict[str, str]]], form: str) -> list[str]:
     names = {node["ref"]: f"n{n}" for n, node in enumerate(graph["nodes"])}
     nodes = [(names[node["ref"]], _label(node), node["kind"] == "phase") for node in graph["nodes"]]
     edges = [(names[edge["from"]], names[edge["to"]], edge["kind"] == "part") for edge in graph["edges"]]
-    if form == "dot":
-        shapes = [f'  {name} [label="{_for_dot(label)}"{", shape=box" * is_phase}];' for name, label, is_phase in nodes]
-        return [
-            "digraph plan {",
-            "  rankdir=LR;",
-            *shapes,
-            *(f"  {a} -> {b}{' [style=dotted]' * part};" for a, b, part in edges),
-            "}",
-        ]
-    shapes = [
-        ('  {}["{}"]' if is_phase else '  {}("{}")').format(name, _for_mermaid(label))
-        for name, label, is_phase in nodes
-    ]
-    return ["flowchart LR", *shapes, *(f"  {a} {'-.->' if part else '-->'} {b}" for a, b, part in edges)]
+    return _dot(nodes, edges) if form == "dot" else _mermaid(nodes, edges)
+
+
+def _dot(nodes: list[tuple[str, str, bool]], edges: list[tuple[str, str, bool]]) -> list[str]:
+    lines = ["digraph plan {", "  rankdir=LR;"]
+    for name, label, is_phase in nodes:
+        text = label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        lines.append(f'  {name} [label="{text}", shape=box];' if is_phase else f'  {name} [label="{text}"];')
+    for start, end, is_part in edges:
+        lines.append(f"  {start} -> {end} [style=dotted];" if is_part else f"  {start} -> {end};")
+    return [*lines, "}"]
+
+
+def _mermaid(nodes: list[tuple[str, str, bool]], edges: list[tuple[str, str, bool]]) -> list[str]:
+    lines = ["flowchart LR"]
+    for name, label, is_phase in nodes:
+        text = re.sub(r"[^\w .,:/()-]", lambda found: f"#{ord(found[0])};", label)
+        lines.append(f'  {name}["{text}"]' if is_phase else f'  {name}("{text}")')
+    for start, end, is_part in edges:
+        lines.append(f"  {start} -.-> {end}" if is_part else f"  {start} --> {end}")
+    return lines
 
 
 def _label(node: dict[str, str]) -> str:
-    return printable(f"{': '.join(filter(None, (node['ref'], shorten(node['title'], 80))))} ({node['state']})")
-
-
-def _for_dot(label: str) -> str:
-    return label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-
-
-def _for_mermaid(label: str) -> str:
-    return re.sub(r"[^\w .,:/()-]", lambda found: f"#{ord(found[0])};", label)
+    name = f"{node['ref']}: {shorten(node['title'], 80)}" if node["title"] else node["ref"]
+    return printable(f"{name} ({node['state']})")

@@ -5,13 +5,13 @@ from typing import Any
 
 from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError
+from casp_core.project.paths import STATE_FILE
 from casp_core.project.plans import Node, Plan
 from casp_core.project.project import Project
 from casp_core.project.transaction import Transaction
 from casp_core.text import shorten
 from casp_core.workflow.chain.stage import stage_of
 from casp_core.workflow.live.leases import Caller
-from casp_core.workflow.naming import id_of
 from casp_core.workflow.plans import backlog
 from casp_core.workflow.plans.holds import Holds
 from casp_core.workflow.plans.progress import offers
@@ -35,13 +35,12 @@ def brief(project: Project, caller: Caller) -> View:
     try:
         whole |= _work(project, Holds(project, caller))
     except CaspError as error:
-        if not project.exists("casp/state.json"):
+        if not project.exists(STATE_FILE):
             raise
         whole["drift"] = whole["drift"] or [str(error)]
+    lengths = {key: len(value) for key, value in whole.items() if isinstance(value, list)}
     for most, width in _CUTS:
-        left_out = {
-            key: len(value) - most for key, value in whole.items() if isinstance(value, list) and len(value) > most
-        }
+        left_out = {key: length - most for key, length in lengths.items() if length > most}
         view: View = _cut(whole, most, width) | {"left_out": left_out}
         if len(json.dumps(view, indent=2)) < LIMIT - 200:
             break
@@ -66,11 +65,13 @@ def _current_plan(project: Project) -> Plan | None:
 def _work(project: Project, holds: Holds) -> View:
     plans, head, plan = project.plans, project.head, _current_plan(project)
     item = next(offers(project, holds), None)
-    done = sorted((i for i in plans.all_items if i.is_done and not i.is_removed), key=lambda i: i.prompt.is_open)[::-1]
+    done = [item for item in reversed(plans.all_items) if item.is_done and not item.is_removed]
+    # The list will be cut, and what was done in an open phase is the likeliest to be done again.
+    done.sort(key=lambda item: not item.prompt.is_open)
     holdable: list[Node] = [*project.queue.open, *plans.all_items]
     return {
         "plan": plan and {"slug": plan.slug, "goal": plan.goal, "boundary": plan.boundary or None},
-        "phase": head and {"id": id_of(project, head), "path": head.path, "status": head.status},
+        "phase": head and {"id": project.queue.id_of(head), "path": head.path, "status": head.status},
         "next": item and {"ref": item.ref, "title": item.title},
         "progress": progress_of(project, plan.phases) if plan else None,
         "held": [{"ref": plans.ref_of(node), "holder": holds.holder_of(node)} for node in holdable if holds.on(node)],
@@ -82,9 +83,10 @@ def _work(project: Project, holds: Holds) -> View:
 
 def step_line(project: Project, caller: Caller) -> str:
     """`plan · phase · done/items · next item`, without the parts that do not apply."""
-    if not (head := project.head):
+    head = project.head
+    if not head:
         return "no head"
     plan, counts = project.plans.plan_of(head), progress_of(project, [head])
     item = next(offers(project, Holds(project, caller), head), None) if head.is_open else None
     tally = f"{counts['items_done']}/{counts['items']}" if counts["items"] else head.status
-    return " · ".join(filter(None, (plan and plan.slug, id_of(project, head), tally, item.id if item else None)))
+    return " · ".join(filter(None, (plan and plan.slug, project.queue.id_of(head), tally, item.id if item else None)))

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shlex
 
 import pytest
@@ -25,7 +26,34 @@ class Team:
 
     def add(self):
         self.phases.append(f"p{len(self.phases)}")
-        self.attempt(f"new prompt --slug phase-{self.phases[-1]} --queue")
+        if self.rng.random() < 0.7:
+            self.attempt(f"new prompt --slug phase-{self.phases[-1]} --queue")
+        elif self.is_at_rest():
+            self.repo.set_state(phases_queued=[*self.repo.state["phases_queued"], self.phases[-1]])
+            print("listed", self.phases[-1])
+
+    def is_at_rest(self):
+        """A hand edit made over an interrupted write wins, and what that write was adding is then not promised."""
+        return "interrupted" not in self.repo.casp("recover", code=None).out
+
+    def plan(self):
+        phase, other = self.rng.choices(self.phases, k=2)
+        item = self.rng.choice("xy")
+        lines = [
+            f"add-item {phase} {item} {self.rng.choice(['', '--should', f'--after {other}'])}",
+            f"add-item {self.repo.state['next_phase']} {item}",
+            f"move {phase} {self.rng.choice(['--first', f'--after {other}'])}",
+            f"claim {phase}/{item} --session other",
+            f"defer {phase}/{item} --note later",
+        ]
+        self.attempt(f"plan {self.rng.choice(lines)}")
+
+    def edit_prompt(self):
+        path = prompt_at(self.rng.choice(self.phases))
+        line = self.rng.choice(["status: in-progress", "status: Queued", "status: archived", "next_after: null"])
+        if (self.repo.root / path).exists() and "status: shipped" not in self.repo.read(path):
+            print("edit", path, line)
+            self.repo.write(path, re.sub(f"(?m)^{line.split()[0]}.*", line, self.repo.read(path), count=1))
 
     def ship(self):
         phase = self.rng.choice([self.repo.state["next_phase"] or "pay"] * 2 + [self.rng.choice(self.phases)])
@@ -60,7 +88,7 @@ class Team:
             repo.commit()
             repo.git("switch", "-q", *switch)
             print("on", switch[-1])
-            self.rng.choice([self.add, self.work, self.ship])()
+            self.rng.choice([self.add, self.work, self.ship, self.shelve])()
             self.commit()
         repo.git("merge", "--no-edit", "side", code=None)
         for path in repo.git("diff", "--name-only", "--diff-filter=U").splitlines():
@@ -81,25 +109,22 @@ class Team:
         raise AssertionError(f"no way forward: {answer}")
 
     def finish(self):
-        for _ in range(3 * len(self.phases) + 3):
+        for _ in range(6 * len(self.phases) + 3):
             answer = self.follow()
             if answer["stage_after"] == "drained":
                 return
             for command in answer["commands"]:
-                self.repo.casp(*shlex.split(command)[1:], code=None)
+                print("  →", command)
+                assert not self.repo.casp(*shlex.split(command)[1:], code=None).err
         raise AssertionError("the queue never drains")
 
 
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_there_is_always_a_way_forward_and_no_phase_is_passed_over(repo, seed):
     team = Team(repo, seed)
-    moves = [team.work, team.add, team.ship, team.shelve] * 2 + [
-        team.commit,
-        team.edit_pointer,
-        team.crash,
-        team.branch_and_merge,
-    ]
-    for _ in range(20):
+    moves = [team.work, team.add, team.ship, team.shelve, team.plan] * 2
+    moves += [team.commit, team.edit_pointer, team.edit_prompt, team.crash, team.branch_and_merge]
+    for _ in range(24):
         team.rng.choice(moves)()
         if team.rng.random() < 0.4:
             team.follow()

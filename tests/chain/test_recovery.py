@@ -25,6 +25,12 @@ def test_a_lost_or_skipping_pointer_returns_to_the_first_open_phase(repo, pointe
     assert recovered(repo)["next_prompt"] == prompt_at("pay")
 
 
+def test_a_pointer_at_another_file_does_not_make_a_prompt_of_it(repo):
+    repo.write("README.md", "# Shop\n")
+    repo.set_state(next_prompt="README.md")
+    assert recovered(repo)["next_prompt"] == prompt_at("pay") and repo.read("README.md") == "# Shop\n"
+
+
 def test_a_deleted_head_is_drafted_again_rather_than_dropped(repo):
     (repo.root / prompt_at("pay")).unlink()
     assert recovered(repo)["phases_queued"] == ["pay", "refund"] and "status: queued" in repo.read(prompt_at("pay"))
@@ -64,12 +70,26 @@ def test_a_shipped_head_needs_a_choice(repo, choice, head, shipped):
         {"phases_queued": ["cart", "pay", "refund"]},
         {"phases_shipped": ["cart", "cart"]},
         {"phases_shipped": ["cart", "refund"]},
+        {"phases_shipped": [], "phases_backlog": ["cart"]},
     ],
 )
 def test_lists_are_brought_into_step_with_the_prompts(repo, lists):
     repo.set_state(**lists)
     state = recovered(repo)
     assert (state["phases_shipped"], state["phases_queued"]) == (["cart"], ["pay", "refund"])
+
+
+def test_a_phase_with_unfinished_items_is_not_offered_as_shipped(repo):
+    repo.log(LOG, "refund")
+    repo.prompt("refund", next_after="pay", items="[{id: a, title: A}]")
+    repo.set_state(phases_shipped=["cart", "refund"])
+    assert recovered(repo)["phases_shipped"] == ["cart"]
+
+
+def test_a_proposal_keeps_the_choices_already_made(repo):
+    repo.log(LOG, "pay")
+    repo.prompt("pay", "shipped", next_after="cart", session_log=f"session-logs/{LOG}.md")
+    assert repo.json("recover", "--choose", "redo", code=1)["commands"] == ["casp recover --apply --choose redo"]
 
 
 def test_what_cannot_be_resolved_is_listed_with_its_fix_and_nothing_is_invented(repo):

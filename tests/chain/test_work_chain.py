@@ -169,3 +169,77 @@ def test_an_agent_that_only_follows_directives_takes_a_plan_to_drained(blank):
         blank.git("push", "-q", "origin", "main")
     assert blank.state["phases_shipped"] == [f"part-{number}" for number in range(5)]
     assert (blank.json("plan", "list")[0]["status"], blank.raised()) == ("complete", [])
+
+
+def obey(repo, answer, **options):
+    return repo.casp(*shlex.split(answer["command"])[1:], **options)
+
+
+def test_a_phase_blocked_by_anothers_hold_can_be_put_off_and_the_holder_can_finish(repo):
+    repo.casp("plan", "add-item", "pay", "Charge")
+    repo.casp("plan", "claim", "pay/charge", "--session", "other")
+    assert "other holds pay/charge" in obey(repo, work(repo, "continue")).out
+    assert work(repo, "continue")["phase"] == "refund"
+    repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", code=1)
+    repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", "--session", "other")
+
+
+def test_a_phase_put_off_for_a_deferred_item_returns_with_it(repo):
+    repo.casp("plan", "add-item", "pay", "Charge")
+    repo.casp("plan", "defer", "pay/charge", "--note", "The bank's away", "--until", "2099-01-01")
+    obey(repo, work(repo, "continue"))
+    ship(repo, "refund")
+    assert "casp plan resume" in work(repo, "continue")["message"]
+    assert work(repo, "find", CASP_TODAY="2099-01-01")["queued"] == ["pay"]
+
+
+def test_a_phase_that_ship_would_refuse_is_not_called_ready(repo):
+    repo.prompt("pay", "in-progress", next_after="cart", items="[{id: a, title: A, done: yes}]")
+    answer = work(repo, "continue")
+    assert answer["reason"] == "blocked" and "CASP-PLAN-002" in answer["obstacles"][0]
+    assert "casp plan done pay/a" in obey(repo, answer, code=1).out
+
+
+def test_a_head_deferred_by_hand_is_not_begun(repo):
+    repo.prompt("pay", next_after="cart", deferred="{note: Not now}")
+    assert work(repo, "continue", code=1)["command"] == "casp recover"
+
+
+def test_a_phase_that_says_it_is_not_deferred_is_not_passed_over(repo):
+    repo.prompt("refund", next_after="pay", deferred="false")
+    ship(repo, "pay")
+    assert work(repo, "continue")["phase"] == "refund"
+
+
+def test_a_fault_that_closing_brings_to_light_leads_to_recover(repo):
+    repo.prompt("refund", next_after="audit")
+    repo.prompt("audit")
+    ship(repo, "pay")
+    answer = work(repo, "continue", code=1)
+    assert (answer["stage_after"], answer["command"]) == ("inconsistent", "casp recover")
+    repo.casp("recover", "--apply")
+    assert work(repo, "continue")["phase"] == "audit"
+
+
+def test_find_queues_each_phase_behind_what_it_waits_for(repo):
+    drain(repo)
+    repo.prompt("x", items="[{id: a, title: A, after: z}]")
+    repo.prompt("y")
+    repo.prompt("z", next_after="y")
+    repo.set_state(phases_backlog=["x", "y", "z"])
+    assert work(repo, "find")["queued"] == repo.state["phases_queued"] == ["y", "z", "x"]
+    repo.casp("check")
+
+
+def test_find_offers_a_phase_that_was_deferred_and_forgotten(repo):
+    repo.casp("new", "prompt", "--slug", "phase-later")
+    repo.casp("plan", "defer", "later", "--note", "One day", CASP_TODAY="2031-01-01")
+    drain(repo)
+    assert work(repo, "find", CASP_TODAY="2031-01-30")["candidates"] == []
+    obey(repo, work(repo, "find", CASP_TODAY="2031-01-31"), CASP_TODAY="2031-01-31")
+    assert work(repo, "continue")["phase"] == "later"
+
+
+def test_an_item_that_moved_to_its_own_phase_is_not_restored_beside_it(offering):
+    offering.casp("plan", "resume", "pay/count")
+    assert "moved to count/count" in offering.casp("plan", "restore", "pay/count", code=1).err

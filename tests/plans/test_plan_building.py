@@ -171,3 +171,56 @@ def test_a_name_shared_by_a_plan_and_a_phase_must_be_told_apart(laid):
     assert "plan:refund or phase:refund" in refused(laid, "remove refund")
     plan(laid, "remove phase:refund")
     assert order(laid) == ["pay", "keys"]
+
+
+@pytest.mark.parametrize("gone", [["refund"], ["refund", "pay"], ["pay", "refund"], ["last", "refund"]])
+def test_a_queue_without_a_chain_is_restored_in_its_order(repo, gone):
+    for name in ("pay", "refund", "last"):
+        repo.prompt(name)
+    repo.set_state(phases_queued=["pay", "refund", "last"])
+    for verb in ("remove", "restore"):
+        for name in gone:
+            plan(repo, f"{verb} {name}")
+    assert (repo.state["next_phase"], repo.state["phases_queued"]) == ("pay", ["pay", "refund", "last"])
+
+
+def test_a_phase_named_like_a_placeholder_can_be_followed(laid):
+    plan(laid, "add-phase cards Pending")
+    plan(laid, "add-phase cards Last")
+    assert order(laid)[-2:] == ["pending", "last"]
+
+
+def test_a_listed_id_that_no_file_carries_is_one_phase_with_its_prompt(repo):
+    repo.prompt("04-close-loop", next_after="cart", items="[{id: a, title: A}]")
+    repo.prompt("pay", next_after="0.4-close-loop")
+    queue = ["0.4-close-loop", "pay", "refund"]
+    repo.set_state(phases_queued=queue, next_phase=queue[0], next_prompt=prompt_at("04-close-loop"))
+    assert ask(repo, "next")["ref"] == "0.4-close-loop/a"
+    plan(repo, "defer 0.4-close-loop --note later")
+    assert (order(repo), repo.state["phases_backlog"]) == (queue[1:], queue[:1])
+    plan(repo, "resume 0.4-close-loop")
+    plan(repo, "move 04-close-loop --first")
+    assert order(repo) == queue and "next_after: 04-close-loop" in repo.read(prompt_at("pay"))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["move refund --after pay"],
+        ["defer refund --note later", "resume refund"],
+        ["remove refund", "restore refund"],
+        ["defer refund --note later", "remove refund", "restore refund", "resume refund"],
+    ],
+)
+def test_a_phase_keeps_the_id_that_the_lists_gave_it(repo, lines):
+    repo.set_state(phases_queued=["pay", "phase-refund"])
+    for line in lines:
+        plan(repo, line)
+    assert order(repo) == ["pay", "phase-refund"]
+
+
+def test_a_head_that_only_the_pointer_names_is_still_found_after_it_is_deferred(repo):
+    repo.set_state(phases_queued=["2-checkout", "refund"], next_phase="2-checkout")
+    plan(repo, "defer 2-checkout --note later")
+    plan(repo, "resume pay")
+    assert order(repo) == ["refund", "pay"] and repo.state["phases_backlog"] == []

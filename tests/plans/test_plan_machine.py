@@ -1,5 +1,6 @@
 """Random plan commands, with what must hold after each."""
 
+import json
 import os
 import random
 
@@ -51,6 +52,10 @@ def test_the_gate_stays_green_nothing_is_lost_and_only_free_work_is_offered(repo
         assert not [finding for finding in repo.raised("--no-git") if finding.startswith("fail")]
         assert known <= (known := everything(repo))
         queue = order(repo)
+        if line.startswith("remove") and repo.files() != before and rng.random() < 0.5:
+            plan(repo, line.replace("remove", "restore"), CASP_TODAY=day)
+            assert order(repo) == json.loads(before["casp/state.json"])["phases_queued"]
+            continue
         items = {item["ref"]: item for phase in phases(repo, day) for item in phase["items"]}
         if offered := items.get(ask(repo, "next --session a", code=None, CASP_TODAY=day)["ref"]):
             assert offered["phase"] == queue[0] and not offered["done"] and offered["holder"] in (None, "a")

@@ -43,6 +43,22 @@ def test_every_kind_of_evidence_is_recorded_and_does_not_rot(laid):
     assert laid.raised() == []
 
 
+def test_a_file_that_no_clone_would_have_is_no_evidence(laid):
+    laid.write(".gitignore", "out/\n")
+    laid.write("out/report.txt", "All passed\n")
+    assert "git ignores it" in refused(laid, "done pay/charge --evidence file:out/report.txt")
+    laid.git("add", "--force", "out/report.txt")
+    plan(laid, "done pay/charge --evidence file:out/report.txt 'test:src/shop.py::total[a::b]'")
+
+
+def test_the_fix_for_a_shipped_phases_bad_evidence_is_not_refused(repo):
+    repo.replace(prompt_at("cart"), "status:", "items: [{id: a, title: A, done: {evidence: 'file:gone'}}]\nstatus:")
+    (finding,) = [f for f in repo.json("check", code=1)["findings"] if f["severity"] == "fail"]
+    assert finding["fix"].startswith("casp plan done cart/a --evidence")
+    plan(repo, f"done cart/a {PROOF}")
+    repo.casp("check")
+
+
 def test_completing_twice_counts_once(laid):
     plan(laid, f"done pay/charge {PROOF}")
     assert "already done" in refused(laid, f"done pay/charge {PROOF}")
@@ -103,7 +119,7 @@ def test_a_hold_keeps_others_from_everything(laid):
         "claim pay/charge",
         "claim pay",
         "release pay/charge",
-        "defer pay --note x",
+        "defer pay/charge --note x",
         "remove pay",
     ):
         assert "a holds pay/charge" in refused(laid, f"{line} --session b")

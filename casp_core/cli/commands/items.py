@@ -51,9 +51,11 @@ def next_(
         found = progress.next_item(project, Holds(project, Caller(session), dry_run), ttl if claim else None)
     if as_json:
         say_json(found)
+    elif found["ref"]:
+        tell("{ref}  {title}  (claimed)".format(**found) if claim else "{ref}  {title}".format(**found))
     else:
-        tell(f"{found['ref']}  {found['title']}{'  (claimed)' * claim}" if found["ref"] else found["reason"])
-    return not found["ref"]
+        tell(found["reason"])
+    return 0 if found["ref"] else 1
 
 
 def claim(
@@ -65,7 +67,10 @@ def claim(
     """
     with open_project() as project:
         held = progress.claim(project, Holds(project, Caller(session), dry_run), ref, ttl)
-    say_json(held) if as_json else tell("{owner} holds {ref} until {expires_at}".format(**held))
+    if as_json:
+        say_json(held)
+    else:
+        tell("{owner} holds {ref} until {expires_at}".format(**held))
 
 
 def release(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -75,7 +80,10 @@ def release(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json:
     """
     with open_project() as project:
         result = progress.release(project, Holds(project, Caller(session), dry_run), ref)
-    say_json(result) if as_json else tell(f"released {ref}" if result["released"] else f"nobody held {ref}")
+    if as_json:
+        say_json(result)
+    else:
+        tell(f"released {ref}" if result["released"] else f"nobody held {ref}")
 
 
 def clear(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -85,7 +93,10 @@ def clear(session: Session = None, dry_run: DryRun = False, as_json: Json = Fals
     """
     with open_project() as project:
         result = progress.clear(project, Holds(project, Caller(session), dry_run))
-    say_json(result) if as_json else tell(f"released {', '.join(result['released']) or 'nothing'}")
+    if as_json:
+        say_json(result)
+    else:
+        tell(f"released {', '.join(result['released']) or 'nothing'}")
 
 
 def done(

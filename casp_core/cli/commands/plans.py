@@ -21,7 +21,10 @@ def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_
     """
     with open_project() as project:
         found = recall.ranking(project, text)
-    say_json(found) if as_json else say(screen.matches_text(found, painter()))
+    if as_json:
+        say_json(found)
+    else:
+        say(screen.matches_text(found, painter()))
 
 
 def new(
@@ -82,7 +85,10 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
     """
     with open_project() as project:
         found, paint = [views.plan_view(project, plan) for plan in project.plans.plans.values()], painter()
-    say_json(found) if as_json else say(screen.bounded(screen.list_text(found, paint), everything, paint))
+    if as_json:
+        say_json(found)
+    else:
+        say(screen.bounded(screen.list_text(found, paint), everything, paint))
 
 
 def show(
@@ -96,7 +102,10 @@ def show(
     """
     with open_project() as project:
         view = views.whole_view(project, plan)
-    say_json(view) if as_json else say(screen.tree_text(view, everything, painter()))
+    if as_json:
+        say_json(view)
+    else:
+        say(screen.tree_text(view, everything, painter()))
 
 
 def backlog(
@@ -116,7 +125,10 @@ def backlog(
     asked = {"due": due, "blocked": blocked, "stale": stale, "forgotten": forgotten}
     with open_project() as project:
         groups = {name: view(project) for name, view in VIEWS.items() if asked.get(name) or not any(asked.values())}
-    say_json(groups) if as_json else say(screen.backlog_text(groups, everything, painter()))
+    if as_json:
+        say_json(groups)
+    else:
+        say(screen.backlog_text(groups, everything, painter()))
 
 
 def graph(
@@ -132,4 +144,7 @@ def graph(
 
     with open_project() as project:
         found = graph_data(views.whole_view(project, plan))
-    say_json(found) if as_json else say(graph_text(found, form))
+    if as_json:
+        say_json(found)
+    else:
+        say(graph_text(found, form))

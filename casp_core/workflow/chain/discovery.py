@@ -14,9 +14,8 @@ from casp_core.project.project import Project
 from casp_core.text import counted, shell_line, suggestion
 from casp_core.workflow import facts, history
 from casp_core.workflow.drafting import draft_phase
-from casp_core.workflow.lineup import line_of, prompt_at
 from casp_core.workflow.naming import known_phase, slug_from
-from casp_core.workflow.plans.backlog import deferrals, unlisted
+from casp_core.workflow.plans.backlog import deferrals, is_forgotten, unlisted
 from casp_core.workflow.plans.deferral import enqueue, rehome
 from casp_core.workflow.vetting import vet
 
@@ -25,45 +24,35 @@ _SHOWN = 100
 
 def find(draft: Draft, take: Sequence[str]) -> dict[str, Any]:
     """Queue what is ready, and whatever `take` names of the rest."""
-    for path in [prompt.path for prompt in _ready(draft.project)]:
-        enqueue(draft, prompt_at(draft, path))
+    if ready := _ready(draft.project):
+        enqueue(draft, [prompt.path for prompt in ready])
     offered, failures = _survey(draft.project)
     for name in dict.fromkeys(take):
-        if name not in offered:
-            if any(phase.id == name for phase in line_of(draft.project)):
-                continue
-            raise CaspError(
-                f"'{name}' is not on offer; {suggestion(name, offered) or '`casp work find` lists what is'}"
-            )
-        _take(draft, offered.pop(name))
+        if name in offered:
+            _take(draft, offered.pop(name))
+        elif not any(phase.id == name for phase in draft.project.queue.line):
+            hint = suggestion(name, offered) or "`casp work find` lists what is"
+            raise CaspError(f"'{name}' is not on offer; {hint}")
     if take:
         vet(draft, "queue that work")
-    queued, rest = [phase.id for phase in line_of(draft.project)], list(offered.values())
+    queued, rest = [phase.id for phase in draft.project.queue.line], list(offered.values())
     listed = [{"id": c.id, "title": c.title, "reason": c.reason} for c in rest[:_SHOWN]]
-    answer = {
-        "queued": queued,
-        "candidates": listed,
-        "candidates_left_out": len(rest) - len(listed),
-        "failed_sources": failures,
-    }
+    found = {"queued": queued, "candidates": listed, "candidates_left_out": len(rest) - len(listed)}
+    return found | {"failed_sources": failures} | _advice(draft.project, queued, rest)
+
+
+def _advice(project: Project, queued: list[str], candidates: list[Candidate]) -> dict[str, Any]:
     if queued:
-        return answer | {
-            "reason": "queued",
-            "phase": queued[0],
-            "message": f"{queued[0]} is next.",
-            "commands": ["casp work next"],
-        }
-    if rest:
-        message = f"The queue is empty, and {counted(len(rest), 'piece')} of work could be taken."
-        return answer | {
-            "reason": "candidates",
-            "message": message,
-            "commands": [shell_line("casp work find --take", rest[0].id)],
-        }
-    message = (
-        "Nothing is queued or waiting. Add work with `casp plan new GOAL`, or `casp new prompt --slug NAME --queue`."
-    )
-    return answer | {"reason": "nothing_found", "message": message, "commands": []}
+        message = f"{queued[0]} is next."
+        return {"reason": "queued", "phase": queued[0], "message": message, "commands": ["casp work next"]}
+    if candidates:
+        message = f"The queue is empty, and {counted(len(candidates), 'piece')} of work could be taken."
+        command = shell_line("casp work find --take", candidates[0].id)
+        return {"reason": "candidates", "message": message, "commands": [command]}
+    message = "Nothing is queued. Add work with `casp plan new GOAL`, or `casp new prompt --slug NAME --queue`."
+    if any(deferrals(project)):
+        message += " `casp plan backlog` shows what is deferred, and `casp plan resume REF` takes it up."
+    return {"reason": "nothing_found", "message": message, "commands": []}
 
 
 def _ready(project: Project) -> list[Document]:
@@ -80,17 +69,20 @@ def _due_items(project: Project) -> Iterator[Candidate]:
 
 
 def _backlog(project: Project) -> Iterator[Candidate]:
-    shipped = project.state.names("phases_shipped")
-    names = (
-        name for name in project.state.names("phases_backlog") if not project.queue.find(name) and name not in shipped
-    )
-    return (Candidate(name, name, "in phases_backlog, with no prompt", name) for name in names if name)
+    shipped = set(project.state.names("phases_shipped"))
+    for name, prompt in project.queue.listed("phases_backlog"):
+        if name and not prompt and name not in shipped:
+            yield Candidate(name, name, "in phases_backlog, with no prompt", name)
 
 
 def _forgotten(project: Project) -> Iterator[Candidate]:
-    for prompt in unlisted(project):
+    reasons = {prompt: f"{prompt.path} is in no list and no chain" for prompt in unlisted(project)}
+    for prompt, deferral in project.plans.deferrals.items():
+        if is_forgotten(deferral, project.today):
+            reasons[prompt] = f"deferred long ago, with no date: {deferral.note}"
+    for prompt, reason in reasons.items():
         name = project.queue.id_of(prompt)
-        yield Candidate(name, str(prompt.meta.get("title") or name), f"{prompt.path} is in no list and no chain", name)
+        yield Candidate(name, str(prompt.meta.get("title") or name), reason, name)
 
 
 def _stale_facts(project: Project) -> Iterator[Candidate]:
@@ -134,12 +126,16 @@ def _take(draft: Draft, candidate: Candidate) -> None:
     if isinstance(item := project.plans.find(candidate.id), Item):
         rehome(draft, item)
         return
-    phase = known_phase(project, name := candidate.phase or slug_from(candidate.title))
+    name = candidate.phase or slug_from(candidate.title)
+    phase = known_phase(project, name)
     if phase and phase.prompt and phase.prompt.is_open:
-        path = phase.prompt.path
-    else:
-        used = phase and (phase.prompt or phase.id in project.state.names("phases_shipped"))
-        name = slug_from(f"{name} {project.today} {project.git.short('HEAD')}") if used else phase.id if phase else name
-        path = draft_phase(draft, name, candidate.title)
-        draft.set_meta(path, title=candidate.title, reason=candidate.reason)
-    enqueue(draft, prompt_at(draft, path))
+        enqueue(draft, [phase.prompt.path])
+        return
+    if phase and (phase.prompt or phase.id in project.state.names("phases_shipped")):
+        # Work such as an audit recurs, and ids are never reused.
+        name = slug_from(f"{name} {project.today} {project.git.short('HEAD')}")
+    elif phase:
+        name = phase.id
+    path = draft_phase(draft, name, candidate.title)
+    draft.set_meta(path, title=candidate.title, reason=candidate.reason)
+    enqueue(draft, [path])

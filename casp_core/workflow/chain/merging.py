@@ -1,7 +1,7 @@
 """A three-way merge of a state file that git left with conflict markers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,9 +12,7 @@ from casp_core.project.git.repository import Repository
 from casp_core.project.json_reader import read_json
 from casp_core.project.limits import conflict_line
 from casp_core.project.paths import STATE_FILE
-from casp_core.project.queue import Phase
 from casp_core.workflow.chain.problems import OURS, THEIRS, Problem, Remedy
-from casp_core.workflow.naming import id_of
 from casp_core.workflow.shipping import move_on
 
 _HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
@@ -24,23 +22,23 @@ _OURS_WINS = ("last_commit", "last_change", "last_deep_audit", "current_phase", 
 
 
 def conflicted_state(draft: Draft) -> Iterator[Problem]:
-    if not (draft.project.exists(STATE_FILE) and conflict_line((text := draft.text(STATE_FILE)).replace("\r\n", "\n"))):
+    text = draft.text(STATE_FILE) if draft.project.exists(STATE_FILE) else ""
+    if not conflict_line(text.replace("\r\n", "\n")):
         return
     git = draft.project.git
-    sides = (_side(git, text, group, stage) for group, stage in ((1, ":2"), (3, ":3")))
-    (our_text, ours), (_, theirs) = sides
-    base, disputes = _base(git, text), list[str]()
-    merged = _merge_states(git, base, ours, theirs, disputes)
-    remedies = [Remedy("merge the lists and keep the later claims", partial(_settle, draft, our_text, ours, merged))]
+    our_text, their_text = _side(git, text, 1, ":2"), _side(git, text, 3, ":3")
+    sides = _base(git, text), _read(our_text), _read(their_text)
+
+    def settling(prefer_theirs: bool, disputes: list[str]) -> Callable[[], None]:
+        return partial(_settle, draft, our_text, _merge_states(git, *sides, disputes, prefer_theirs))
+
+    disputes: list[str] = []
+    keep_ours = settling(False, disputes)
+    remedies = [Remedy("merge the lists and keep the later claims", keep_ours)]
     if disputes:
-        other = _merge_states(git, base, ours, theirs, [], prefer_theirs=True)
         remedies = [
-            Remedy(
-                f"merge it, keeping {whose} value of {', '.join(disputes)}",
-                partial(_settle, draft, our_text, ours, state),
-                choice,
-            )
-            for choice, whose, state in ((OURS, "our", merged), (THEIRS, "their", other))
+            Remedy(f"merge it, keeping our value of {', '.join(disputes)}", keep_ours, OURS),
+            Remedy(f"merge it, keeping their value of {', '.join(disputes)}", settling(True, []), THEIRS),
         ]
     yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, ("state.file",))
 
@@ -56,12 +54,14 @@ def _stored(git: Repository, where: str) -> str:
     return git.git.text("cat-file", "blob", f"{where}:{git.in_repository(STATE_FILE)}") + "\n"
 
 
-def _side(git: Repository, text: str, group: int, stage: str) -> tuple[str, dict[str, Any]]:
+def _side(git: Repository, text: str, group: int, stage: str) -> str:
     """From the markers, which keeps what a person has changed since; from the index if those do not give JSON."""
+    side = re.sub(_HUNK, lambda hunk: hunk[group], text)
     try:
-        return (side := re.sub(_HUNK, lambda hunk: hunk[group], text)), _read(side)
+        _read(side)
     except Malformed:
-        return (side := _stored(git, stage)), _read(side)
+        return _stored(git, stage)
+    return side
 
 
 def _base(git: Repository, text: str) -> dict[str, Any]:
@@ -82,14 +82,13 @@ def _merge_states(
     ours: dict[str, Any],
     theirs: dict[str, Any],
     disputes: list[str],
-    prefer_theirs: bool = False,
+    prefer_theirs: bool,
 ) -> dict[str, Any]:
     def merge(key: str, old: Any, a: Any, b: Any) -> Any:
         if a == b or old in (a, b):
             return b if a == old else a
         if isinstance(a, list) and isinstance(b, list):
-            dropped = [entry for entry in (old if isinstance(old, list) else ()) if entry not in a or entry not in b]
-            return [entry for entry in a + [entry for entry in b if entry not in a] if entry not in dropped]
+            return _merge_lists(old if isinstance(old, list) else [], a, b)
         if isinstance(a, dict) and isinstance(b, dict):
             old = old if isinstance(old, dict) else {}
             inner = {k: merge(f"{key}.{k}".lstrip("."), *(s.get(k, _ABSENT) for s in (old, a, b))) for k in a | b}
@@ -105,16 +104,27 @@ def _merge_states(
     if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
         with suppress(CaspError, KeyError):
             state["last_commit"] = _read(_stored(git, "HEAD"))["last_commit"]
-    if isinstance(queued := state.get("phases_queued"), list) and isinstance(
-        shipped := state.get("phases_shipped"), list
-    ):
-        state["phases_queued"] = [name for name in queued if name not in shipped]
+    queued, shipped = state.get("phases_queued"), state.get("phases_shipped")
+    if isinstance(queued, list) and isinstance(shipped, list):
+        state["phases_queued"] = _without(queued, shipped)
     return state
 
 
-def _settle(draft: Draft, our_text: str, ours: dict[str, Any], merged: dict[str, Any]) -> None:
+def _merge_lists(old: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:
+    """What either side added is kept, and what either side dropped is gone."""
+    dropped = _without(old, ours) + _without(old, theirs)
+    return _without(ours + _without(theirs, ours), dropped)
+
+
+def _without(entries: list[Any], unwanted: list[Any]) -> list[Any]:
+    # A user's own list may hold maps, which no set can.
+    spellings = set(map(repr, unwanted))
+    return [entry for entry in entries if repr(entry) not in spellings]
+
+
+def _settle(draft: Draft, our_text: str, merged: dict[str, Any]) -> None:
     draft.write(STATE_FILE, our_text)
-    for key in ours.keys() - merged.keys():
+    for key in _read(our_text).keys() - merged.keys():
         draft.unset_state(key)
     for key, value in merged.items():
         draft.set_json(STATE_FILE, (key,), value)
@@ -122,5 +132,5 @@ def _settle(draft: Draft, our_text: str, ours: dict[str, Any], merged: dict[str,
     with suppress(CaspError):
         project = draft.project
         if (head := project.head) and head.status == "shipped":
-            move_on(draft, project, Phase(id_of(project, head), head))
+            move_on(draft, project, project.queue.phase_of(head))
     draft.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")

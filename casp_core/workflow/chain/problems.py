@@ -9,6 +9,7 @@ MOVE_ON, REDO, OURS, THEIRS = CHOICES = ("move-on", "redo", "ours", "theirs")
 class Remedy(NamedTuple):
     summary: str
     apply: Callable[[], object]
+    """Problems of one kind may share it, and it then runs once for them all."""
     choice: str | None = None
     """The name that `--choose` must give, where another remedy is as legitimate."""
 

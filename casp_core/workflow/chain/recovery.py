@@ -8,7 +8,7 @@ from casp_core.engine.judge import Judge
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError, UsageError
 from casp_core.workflow.chain import merging, repairs, rewrites
-from casp_core.workflow.chain.problems import CHOICES, Problem
+from casp_core.workflow.chain.problems import CHOICES, Problem, Remedy
 
 # Each may assume that those above it have been mended.
 _DIAGNOSES = (
@@ -30,41 +30,52 @@ def recover(draft: Draft, choices: Sequence[str] = ()) -> dict[str, Any]:
     """A dry draft only proposes: every problem then remains."""
     if unknown := [choice for choice in choices if choice not in CHOICES]:
         raise UsageError(f"--choose takes {', '.join(CHOICES)}, not '{unknown[0]}'")
-    rows, seen, explained = list[dict[str, Any]](), set[str](), set[str]()
+    rows: list[dict[str, Any]] = []
+    seen: set[str] = set()
+    explained: set[str] = set()
     if draft.interrupted:
-        rows.append(
-            {"id": "interrupted", "problem": "a write was interrupted", "resolution": "finish it", "choices": []}
-        )
-    while problem := _next_problem(draft, seen):
-        seen.add(problem.id)
-        remedy = next((remedy for remedy in problem.remedies if remedy.choice in (None, *choices)), None)
-        if remedy:
-            remedy.apply()
-        else:
-            explained.update(problem.explains)
-        offered = [{"choice": r.choice, "resolution": r.summary} for r in problem.remedies if r.choice]
-        rows.append(
-            {"id": problem.id, "problem": problem.summary, "resolution": remedy and remedy.summary, "choices": offered}
-        )
+        rows.append(_row(Problem("interrupted", "a write was interrupted", []), "finish it"))
+    while problems := _next_problems(draft, seen):
+        chosen: list[Remedy] = []
+        for problem in problems:
+            seen.add(problem.id)
+            remedy = next((remedy for remedy in problem.remedies if remedy.choice in (None, *choices)), None)
+            rows.append(_row(problem, remedy.summary if remedy else None))
+            if remedy:
+                chosen.append(remedy)
+            else:
+                explained.update(problem.explains)
+        for apply in dict.fromkeys(remedy.apply for remedy in chosen):
+            apply()
     unresolved = [f._asdict() for f in Judge(draft.project).check().blocking if f.id not in explained]
-    proposed = [row for row in rows if row["resolution"] and draft.dry_run]
-    undecided = [row for row in rows if not row["resolution"]]
-    commands = [
-        f"casp recover --apply --choose {option['choice']}" for row in undecided[:1] for option in row["choices"]
-    ]
+    commands = _commands(rows, choices, draft.dry_run)
     return {
         "applied": not draft.dry_run,
         "problems": rows,
         "unresolved": unresolved,
-        "commands": commands or [" --choose ".join(["casp recover --apply", *choices])] * bool(proposed),
-        "exit_code": int(bool(proposed or undecided or unresolved)),
+        "commands": commands,
+        "exit_code": int(bool(commands or unresolved)),
     }
 
 
-def _next_problem(draft: Draft, seen: set[str]) -> Problem | None:
+def _row(problem: Problem, resolution: str | None) -> dict[str, Any]:
+    offered = [{"choice": remedy.choice, "resolution": remedy.summary} for remedy in problem.remedies if remedy.choice]
+    return {"id": problem.id, "problem": problem.summary, "resolution": resolution, "choices": offered}
+
+
+def _commands(rows: list[dict[str, Any]], choices: Sequence[str], dry_run: bool) -> list[str]:
+    """The ways to go on, of which one is to be run. A proposal has applied nothing, so its choices are repeated."""
+    apply = " --choose ".join(["casp recover --apply", *choices]) if dry_run else "casp recover --apply"
+    if undecided := [row for row in rows if not row["resolution"]]:
+        return [f"{apply} --choose {option['choice']}" for option in undecided[0]["choices"]]
+    return [apply] if rows and dry_run else []
+
+
+def _next_problems(draft: Draft, seen: set[str]) -> list[Problem]:
+    """The new problems of the first kind that has any."""
     for diagnose in _DIAGNOSES:
         # What keeps a diagnosis from being made is itself a FAIL, which is listed at the end.
         with suppress(CaspError):
-            if problem := next((problem for problem in diagnose(draft) if problem.id not in seen), None):
-                return problem
-    return None
+            if problems := [problem for problem in diagnose(draft) if problem.id not in seen]:
+                return problems
+    return []

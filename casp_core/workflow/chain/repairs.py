@@ -5,131 +5,171 @@ from functools import partial
 
 from casp_core.project.documents import Document
 from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError
+from casp_core.project.logs import declared_phases
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.workflow.chain.problems import MOVE_ON, REDO, Problem, Remedy
-from casp_core.workflow.lineup import file_under, point_at, prompt_at, take_out
-from casp_core.workflow.logbook import declares
-from casp_core.workflow.naming import id_of
-from casp_core.workflow.plans.deferral import requeue
+from casp_core.workflow.lineup import file_all_under, point_at, prompt_at, take_out
+from casp_core.workflow.plans.deferral import requeue, shelve
 from casp_core.workflow.shipping import move_on, ship
-
-_STATUSES = ("queued", "in-progress", "shipped", "archived")
 
 
 def lost_pointer(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
-    pointer = project.state.raw.get("next_prompt")
-    if pointer is not None and not (isinstance(pointer, str) and (project.head or not pointer.strip())):
+    project, pointer = draft.project, draft.project.state.raw.get("next_prompt")
+    head = project.head if isinstance(pointer, str) else None
+    is_blank = pointer is None or (isinstance(pointer, str) and not pointer.strip())
+    # Any file can be pointed at, and a README or a log must not be made into a prompt.
+    is_prompt = head and (head.status or head.conflict_line or head in project.prompts)
+    if not (is_blank or is_prompt):
         remedy = Remedy("point it at the first open phase, or at nothing if there is none", partial(_repoint, draft))
         yield Problem("pointer.lost", f"next_prompt names no prompt: {pointer}", [remedy])
 
 
 def _repoint(draft: Draft) -> None:
     draft.set_state(next_prompt=None)
-    project = draft.project
-    named = project.queue.find(project.state.text("next_phase"))
-    point_at(draft, Phase(id_of(project, named), named) if named and named.is_open else project.queue.successor)
+    queue = draft.project.queue
+    named = queue.find(draft.project.state.text("next_phase"))
+    point_at(draft, queue.phase_of(named) if named and named.is_open else queue.successor)
 
 
 def repeated_history(draft: Draft) -> Iterator[Problem]:
     names = draft.project.state.names("phases_shipped")
-    if len(unique := list(dict.fromkeys(names))) < len(names):
+    unique = list(dict.fromkeys(names))
+    if unique != names:
         remedy = Remedy("keep the first entry of each", partial(draft.set_state, phases_shipped=unique))
         yield Problem("lists.repeated", "phases_shipped has duplicates", [remedy])
 
 
 def misfiled_phases(draft: Draft) -> Iterator[Problem]:
     """Where a list and a prompt disagree, the prompt is the record."""
-    project = draft.project
-    queued = [Phase(name, project.queue.find(name)) for name in project.state.names("phases_queued")]
-    head = [Phase(id_of(project, project.head), project.head)] if project.head else []
-    for phase in dict.fromkeys(head + queued):
-        if not (prompt := phase.prompt) or prompt.error:
-            continue
-        if prompt.status == "shipped" and (phase in queued or phase.id not in project.state.names("phases_shipped")):
-            remedy = Remedy("move it to phases_shipped", partial(file_under, draft, project, phase, "phases_shipped"))
-        elif prompt.status == "archived":
-            remedy = Remedy(
-                "take it out of the queue, and pass the pointer on if it has it", partial(take_out, draft, prompt)
-            )
-        elif prompt in project.plans.deferrals:
-            remedy = Remedy("move it to phases_backlog, as its deferral says", partial(_shelve, draft, prompt))
-        elif prompt.status not in _STATUSES:
-            remedy = Remedy("set its status to queued", partial(requeue, draft, prompt))
-        else:
-            continue
-        standing = "deferred" if prompt.is_open else prompt.status or "without a status"
-        yield Problem(
-            f"lists.{standing}.{phase.id}", f"{phase.id} is in the queue, but its prompt is {standing}", [remedy]
-        )
+    remedies = {
+        "shipped": ("move it to phases_shipped", _file_as_shipped),
+        "archived": ("take it out of the lists, and pass the pointer on if it has it", take_out),
+        "deferred": ("move it to phases_backlog, as its deferral says", shelve),
+    }
+    groups: dict[str, dict[Document, str]] = {}
+    for prompt, standing, where in _misfiled(draft.project):
+        groups.setdefault(standing, {}).setdefault(prompt, where)
+    queue = draft.project.queue
+    for standing, prompts in groups.items():
+        summary, mend = remedies.get(standing, ("set its status to queued", _requeue_all))
+        remedy = Remedy(summary, partial(mend, draft, [prompt.path for prompt in prompts]))
+        for prompt, where in prompts.items():
+            name = queue.id_of(prompt)
+            yield Problem(f"lists.{standing}.{name}", f"{name} is in {where}, but its prompt is {standing}", [remedy])
 
 
-def _shelve(draft: Draft, prompt: Document) -> None:
-    take_out(draft, prompt, "phases_backlog")
-    draft.set_meta(prompt.path, next_after=None)
+def _misfiled(project: Project) -> Iterator[tuple[Document, str, str]]:
+    """Each prompt that does not belong where it is, with what it says of itself and where that is."""
+    queue, head = project.queue, project.head
+    queued = [phase.prompt for phase in queue.listed("phases_queued") if phase.prompt]
+    # A shipped head that the history names only waits for its session to be closed.
+    if head and not (head.status == "shipped" and queue.id_of(head) in project.state.names("phases_shipped")):
+        queued.insert(0, head)
+    for prompt in queued:
+        if prompt in project.plans.deferrals:
+            yield prompt, "deferred", "the queue"
+        elif not (prompt.is_open or prompt.error):
+            yield prompt, prompt.status or "without a status", "the queue"
+    for _, shelved in queue.listed("phases_backlog"):
+        if shelved and shelved.status in ("shipped", "archived"):
+            yield shelved, shelved.status, "the backlog"
+
+
+def _file_as_shipped(draft: Draft, paths: list[str]) -> None:
+    phases = [draft.project.queue.phase_of(prompt_at(draft, path)) for path in paths]
+    file_all_under(draft, draft.project, phases, "phases_shipped")
+
+
+def _requeue_all(draft: Draft, paths: list[str]) -> None:
+    for prompt in [prompt_at(draft, path) for path in paths]:
+        requeue(draft, prompt)
 
 
 def disputed_phases(draft: Draft) -> Iterator[Problem]:
     """Phases that the history calls shipped, while the queue holds them as open."""
+    project, queue = draft.project, draft.project.queue
+    shipped = {phase.key for phase in queue.listed("phases_shipped")}
+    disputed = {phase.key: phase for phase in (*queue.line, *queue.listed("phases_queued")) if phase.key in shipped}
+    if not disputed:
+        return
+    logged = {queue.find(name) or name for log in project.logs.values() for name in declared_phases(log)}
+    groups: dict[tuple[str, ...], list[Phase]] = {}
+    for phase in disputed.values():
+        if not phase.prompt:
+            groups.setdefault((MOVE_ON,) if phase.key in logged else (MOVE_ON, REDO), []).append(phase)
+        elif phase.prompt.is_open:
+            could_have_shipped = phase.key in logged and _can_ship(project, phase)
+            groups.setdefault((MOVE_ON, REDO) if could_have_shipped else (REDO,), []).append(phase)
+    ways = {
+        MOVE_ON: ("accept that it has shipped, and take it out of the queue", _accept),
+        REDO: ("take it out of phases_shipped, to be done", _unship),
+    }
+    for choices, phases in groups.items():
+        remedies = [
+            Remedy(summary, partial(mend, draft, [phase.id for phase in phases]), choice if len(choices) > 1 else None)
+            for choice, (summary, mend) in ways.items()
+            if choice in choices
+        ]
+        for name, _ in phases:
+            summary = f"{name} is listed as shipped, but is still queued"
+            yield Problem(f"lists.disputed.{name}", summary, remedies, (f"queue.contradiction.{name}",))
+
+
+def _can_ship(project: Project, phase: Phase) -> bool:
+    """A resolution that `ship` would refuse is not offered."""
+    try:
+        ship(Draft(project), phase)
+    except CaspError:
+        return False
+    return True
+
+
+def _accept(draft: Draft, names: list[str]) -> None:
     project = draft.project
-    shipped = set(project.state.names("phases_shipped"))
-    for name in project.state.names("phases_queued"):
-        prompt = project.queue.find(name)
-        phase = Phase(project.queue.id_of(prompt) if prompt else name, prompt)
-        if phase.id not in shipped or (prompt and not prompt.is_open):
-            continue
-        redo = Remedy("take it out of phases_shipped, to be done", partial(_unship, draft, project, phase), REDO)
-        settle = partial(ship, draft, phase) if prompt else partial(file_under, draft, project, phase, "phases_shipped")
-        accept = Remedy("accept that it has shipped, and take it out of the queue", settle, MOVE_ON)
-        logged = any(declares(project, log, phase) for log in project.logs.values())
-        if prompt:
-            remedies = [accept, redo] if logged else [redo._replace(choice=None)]
-        else:
-            remedies = [accept._replace(choice=None)] if logged else [accept, redo]
-        yield Problem(
-            f"lists.disputed.{name}",
-            f"{name} is listed as queued and as shipped",
-            remedies,
-            (f"queue.contradiction.{name}",),
-        )
+    phases = [Phase(name, project.queue.find(name)) for name in names]
+    file_all_under(draft, project, phases, "phases_shipped")
+    for name in (phase.id for phase in phases if phase.prompt):
+        ship(draft, Phase(name, draft.project.queue.find(name)))
 
 
-def _unship(draft: Draft, project: Project, phase: Phase) -> None:
-    draft.set_state(phases_shipped=[name for name in project.state.names("phases_shipped") if name != phase.id])
+def _unship(draft: Draft, names: list[str]) -> None:
+    queue = draft.project.queue
+    gone = {queue.find(name) or name for name in names}
+    draft.set_state(phases_shipped=[phase.id for phase in queue.listed("phases_shipped") if phase.key not in gone])
 
 
 def finished_head(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
-    if (head := project.head) and head.status == "shipped":
-        phase, waiting = Phase(id_of(project, head), head), project.queue.successor
+    project, head = draft.project, draft.project.head
+    if head and head.status == "shipped":
+        phase, waiting = project.queue.phase_of(head), project.queue.successor
+        onward = waiting.id if waiting else "nothing"
         remedies = [
-            Remedy(
-                f"point at {waiting.id if waiting else 'nothing'}", partial(move_on, draft, project, phase), MOVE_ON
-            ),
-            Remedy(f"queue {phase.id} again, to redo it on purpose", partial(_redo, draft, project, phase), REDO),
+            Remedy(f"point at {onward}", partial(move_on, draft, project, phase), MOVE_ON),
+            Remedy(f"queue {phase.id} again, to redo it on purpose", partial(_redo, draft, phase.id, head), REDO),
         ]
-        yield Problem(
-            f"pointer.shipped.{phase.id}", f"the head, {phase.id}, has shipped", remedies, ("next_prompt.status",)
-        )
+        summary = f"the head, {phase.id}, has shipped"
+        yield Problem(f"pointer.shipped.{phase.id}", summary, remedies, ("next_prompt.status",))
 
 
-def _redo(draft: Draft, project: Project, phase: Phase) -> None:
-    assert phase.prompt
-    _unship(draft, project, phase)
-    requeue(draft, phase.prompt)
-    file_under(draft, project, phase, "phases_queued", 0)
+def _redo(draft: Draft, name: str, head: Document) -> None:
+    queued = draft.project.state.names("phases_queued")
+    _unship(draft, [name])
+    requeue(draft, head)
+    draft.set_state(phases_queued=[name, *queued])
 
 
 def skipped_work(draft: Draft) -> Iterator[Problem]:
     project = draft.project
-    trail = [project.head] if project.head else []
-    while trail and (before := project.plans.open_predecessor(trail[-1])):
-        if before in trail:
+    first, seen = project.head, set()
+    while first and (before := project.plans.open_predecessor(first)):
+        if before in seen:
             return
-        trail.append(before)
-    if len(trail) > 1:
-        phase = Phase(id_of(project, trail[-1]), trail[-1])
+        seen.add(before)
+        first = before
+    if first and first is not project.head:
+        phase = project.queue.phase_of(first)
         remedy = Remedy(f"point at {phase.id}", partial(point_at, draft, phase))
         yield Problem(f"pointer.skips.{phase.id}", f"the head skips {phase.id}, which is still open", [remedy])
 
@@ -143,16 +183,17 @@ def missing_head(draft: Draft) -> Iterator[Problem]:
 
 def abandoned_head(draft: Draft) -> Iterator[Problem]:
     git, head = draft.project.git, draft.project.head
-    if not (head and head.status == "in-progress" and (branch := head.meta.get("branch")) and git.head):
+    if not (head and head.status == "in-progress" and head.meta.get("branch") and git.head):
         return
-    refs = git.git.text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
-    if not any(ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] == branch for ref in refs):
-        remedy = Remedy("make it queued again, keeping the items that are done", partial(_abandon, draft, head.path))
-        yield Problem(
-            f"head.abandoned.{head.slug}", f"{head.slug} was begun on the branch {branch}, which is gone", [remedy]
-        )
+    branch = head.meta["branch"]
+    local = git.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
+    remote = git.git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
+    if branch not in local + remote:
+        remedy = Remedy("make it queued again, keeping the items that are done", partial(_abandon, draft, head))
+        summary = f"{head.slug} was begun on the branch {branch}, which is gone"
+        yield Problem(f"head.abandoned.{head.slug}", summary, [remedy])
 
 
-def _abandon(draft: Draft, path: str) -> None:
-    requeue(draft, prompt_at(draft, path))
-    draft.unset_meta(path, "branch")
+def _abandon(draft: Draft, head: Document) -> None:
+    requeue(draft, head)
+    draft.unset_meta(head.path, "branch")

@@ -5,7 +5,7 @@ from functools import partial
 
 from casp_core.engine.judge import Judge
 from casp_core.project.draft import Draft
-from casp_core.project.evidence import split, unproven
+from casp_core.project.evidence import Unproven, split, unproven
 from casp_core.project.git import search
 from casp_core.project.git.commits import Commit
 from casp_core.project.git.repository import is_hex
@@ -21,65 +21,82 @@ def replaced_last_commit(draft: Draft) -> Iterator[Problem]:
     project = draft.project
     old = project.state.text("last_commit")
     failing = is_hex(old) and any(f.id == "last_commit.git" for f in Judge(project).check(["CASP-GIT-001"]).blocking)
-    if failing and (new := _replacement(project, old, STATE_FILE)):
+    if failing and (new := _Rewrites(project).replacement(old, STATE_FILE)):
         remedy = Remedy(f"record {new}, which replaced it", partial(draft.set_state, last_commit=new))
         yield Problem("commit.replaced", f"last_commit, {old}, is no longer in the history of HEAD", [remedy])
 
 
 def replaced_evidence(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
-    for item, text, _, is_commit in unproven(project, project.plans.all_items):
-        if is_commit and (new := _replacement(project, split(text)[1], item.path)):
-            remedy = Remedy(f"cite {new}, which replaced it", partial(_recite, draft, item, text, f"commit:{new}"))
-            yield Problem(
-                f"evidence.{item.ref}.{text}", f"{item.ref} cites {text}, which is no longer in history", [remedy]
-            )
+    project, rewrites = draft.project, _Rewrites(draft.project)
+    found: dict[Unproven, str] = {}
+    for proof in unproven(project, project.plans.all_items):
+        if proof.is_commit and (new := rewrites.replacement(split(proof.text)[1], proof.item.path)):
+            found[proof] = new
+    recite = partial(_recite, draft, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})
+    for (item, text, *_), new in found.items():
+        summary = f"{item.ref} cites {text}, which is no longer in history"
+        yield Problem(f"evidence.{item.ref}.{text}", summary, [Remedy(f"cite {new}, which replaced it", recite)])
 
 
-def _recite(draft: Draft, item: Item, old: str, new: str) -> None:
-    evidence = dict.fromkeys(new if text == old else text for text in item.evidence)
-    draft.set_meta(item.path, *item.place("done"), evidence=list(evidence))
+def _recite(draft: Draft, replacements: dict[tuple[Item, str], str]) -> None:
+    for item in dict.fromkeys(item for item, _ in replacements):
+        evidence = dict.fromkeys(replacements.get((item, text), text) for text in item.evidence)
+        draft.set_meta(item.path, *item.place("done"), evidence=list(evidence))
 
 
-def _replacement(project: Project, old: str, citing: str) -> str | None:
-    """Only a commit that can be shown to carry the old one's work. `citing` is the file that names the old one."""
-    git = project.git
-    if not git.head:
-        return None
-    sha = git.sha(old)
-    found = (sha and _rebased(project, sha)) or _squashed(project, old, sha, citing)
-    return git.short(found) if found else None
+class _Rewrites:
+    """One rebase replaces many commits, so each patch is worked out once."""
 
+    def __init__(self, project: Project) -> None:
+        self._git, self._state = project.git, project.state
+        self._patches: dict[str, str | None] = {}
+        self._successors: dict[str, str | None] = {}
 
-def _rebased(project: Project, old: str) -> str | None:
-    """A commit with the same patch; else the one with the same author, moment and subject."""
-    git, surface = project.git, project.state.surface
-    identity = "--format=%H %ae %at %s"
-    rows = [
-        line.partition(" ")
-        for line in git.git.text("rev-list", _REACH, identity, f"{old}..HEAD", "--").split("\n")[1::2]
-    ]
-    patches = search.patch_ids(git, [old, *(sha for sha, _, _ in rows)], surface)
-    base = git.git.maybe("merge-base", old, "HEAD")
-    # The second is the patch of a squash of everything up to the old commit.
-    for wanted in filter(None, (patches.pop(old, None), base and search.patch_id(git, base, old, surface))):
-        if same := [sha for sha, patch in patches.items() if patch == wanted]:
-            return same[0]
-    own = git.git.text("rev-list", "-1", identity, old, "--").split("\n")[1].partition(" ")[2]
-    alike = [sha for sha, _, described in rows if described == own]
-    return alike[0] if len(alike) == 1 else None
+    def replacement(self, old: str, citing: str) -> str | None:
+        """Only a commit that can be shown to carry the old one's work. `citing` is the file that names the old one."""
+        if not self._git.head:
+            return None
+        sha = self._git.sha(old)
+        if sha and sha not in self._successors:
+            self._successors[sha] = self._rebased(sha)
+        found = (sha and self._successors[sha]) or self._squashed(old, sha, citing)
+        return self._git.short(found) if found else None
 
+    def _patches_of(self, commits: list[str]) -> list[str | None]:
+        if unknown := [sha for sha in commits if sha not in self._patches]:
+            self._patches |= dict.fromkeys(unknown) | search.patch_ids(self._git, unknown, self._state.surface)
+        return [self._patches[sha] for sha in commits]
 
-def _squashed(project: Project, old: str, sha: str | None, citing: str) -> str | None:
-    """The commit that brought in the citation, if it also brought in the work."""
-    git = project.git
-    if not (carrier := search.introducing_commit(git, old, citing)):
-        return None
-    patch = search.patch_ids(git, [carrier], project.state.surface).get(carrier)
-    if patch and sha:
-        touched = {change.path for change in Commit(git, carrier).changes}
-        work = [change.path for change in Commit(git, sha).changes if not project.state.owns(change.path)]
-        return carrier if work and touched.issuperset(work) else None
-    # Where the old commit is gone for good, only the state's record of the branch's patch vouches for the squash.
-    state = git.git.text("cat-file", "blob", f"{carrier}:{git.in_repository(STATE_FILE)}") if patch else ""
-    return carrier if patch and patch in state else None
+    def _identities(self, *revisions: str) -> dict[str, str]:
+        """Each commit's author, moment and subject, which a rebase or an amendment keeps."""
+        lines = self._git.git.text("rev-list", "--format=%H %ae %at %s", *revisions, "--").split("\n")
+        # rev-list puts a line of its own above each formatted one.
+        return {sha: identity for sha, _, identity in (line.partition(" ") for line in lines[1::2])}
+
+    def _rebased(self, old: str) -> str | None:
+        """A commit with the same patch, or with that of a squash up to the old one; else one with the same identity."""
+        newer = self._identities(_REACH, f"{old}..HEAD")
+        own, *patches = self._patches_of([old, *newer])
+        if own and own in patches:
+            return list(newer)[patches.index(own)]
+        base = self._git.git.maybe("merge-base", old, "HEAD")
+        squash = search.patch_id(self._git, base, old, self._state.surface) if base else None
+        if squash and squash in patches:
+            return list(newer)[patches.index(squash)]
+        wanted = self._identities("-1", old)[old]
+        alike = [sha for sha, identity in newer.items() if identity == wanted]
+        return alike[0] if len(alike) == 1 else None
+
+    def _squashed(self, old: str, sha: str | None, citing: str) -> str | None:
+        """The commit that brought in the citation, if it also brought in the work."""
+        git = self._git
+        carrier = search.introducing_commit(git, old, citing)
+        patch = self._patches_of([carrier])[0] if carrier else None
+        if not (carrier and patch):
+            return None
+        work = {change.path for change in Commit(git, sha).changes if not self._state.owns(change.path)} if sha else ()
+        if work:
+            return carrier if {change.path for change in Commit(git, carrier).changes}.issuperset(work) else None
+        # With no work to compare, only the state's record of the branch's patch vouches for the squash.
+        state = git.git.text("cat-file", "blob", f"{carrier}:{git.in_repository(STATE_FILE)}")
+        return carrier if patch in state else None

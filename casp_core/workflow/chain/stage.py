@@ -2,8 +2,8 @@
 
 from casp_core.engine.finding import Finding, Report
 from casp_core.project.errors import CaspError
+from casp_core.project.items import is_set
 from casp_core.project.project import Project
-from casp_core.workflow.naming import id_of
 
 VERBS = ("continue", "next", "end", "find")
 _TABLE = {
@@ -31,16 +31,18 @@ def route(stage: str, verb: str) -> list[str]:
 def stage_of(project: Project, report: Report, interrupted: bool = False) -> tuple[str, list[str]]:
     """The stage, and for `inconsistent` each thing that is wrong."""
     failures = [finding for finding in report.blocking if finding.rule != "CASP-PROMPT-003"]
-    faults = [f for f in failures if f.rule.startswith(_STRUCTURAL)] + [
-        f for f in report.raised if f.id == "queue.skipped"
-    ]
-    if wrong := ["a write was interrupted"] * interrupted + _spelled(faults):
-        return "inconsistent", wrong
+    faults = [finding for finding in failures if finding.rule.startswith(_STRUCTURAL)]
+    faults += [finding for finding in report.raised if finding.id == "queue.skipped"]
+    if interrupted:
+        return "inconsistent", ["a write was interrupted", *_spelled(faults)]
+    if faults:
+        return "inconsistent", _spelled(faults)
     try:
         stage, wrong = _by_the_head(project)
     except CaspError as error:
         return "inconsistent", [str(error)]
-    wrong += _spelled(failures) if stage != "active" else []
+    if stage != "active":
+        wrong += _spelled(failures)
     return ("inconsistent" if wrong else stage), wrong
 
 
@@ -52,10 +54,12 @@ def _by_the_head(project: Project) -> tuple[str, list[str]]:
     if not (head := project.head):
         waiting = project.queue.successor
         return "drained", [f"there is no head, but {waiting.id} is waiting"] if waiting else []
+    if head.is_open and is_set(head.meta.get("deferred")):
+        return "inconsistent", [f"the head, {head.path}, is deferred"]
     if head.is_open:
         return "active" if head.status == "in-progress" else "transitioning", []
     if head.status != "shipped":
-        return "", [f"the head, {head.path}, is neither open nor shipped"]
-    if id_of(project, head) not in project.state.names("phases_shipped"):
-        return "", [f"the head, {head.path}, is shipped but is not in phases_shipped"]
+        return "inconsistent", [f"the head, {head.path}, is neither open nor shipped"]
+    if project.queue.id_of(head) not in project.state.names("phases_shipped"):
+        return "inconsistent", [f"the head, {head.path}, is shipped but is not in phases_shipped"]
     return "transitioning" if project.queue.successor else "closing", []

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+from casp_core.engine.finding import Report
 from casp_core.engine.judge import Judge
 from casp_core.project.documents import Document
 from casp_core.project.draft import Draft
+from casp_core.project.errors import CaspError
+from casp_core.project.items import Item
 from casp_core.project.project import Project
-from casp_core.text import counted, shell_line
+from casp_core.text import counted, shell_line, shorten
 from casp_core.workflow.chain.stage import directive, route, stage_of
 from casp_core.workflow.live.leases import Caller
-from casp_core.workflow.naming import id_of
 from casp_core.workflow.plans.holds import Holds
 from casp_core.workflow.plans.progress import offers
 from casp_core.workflow.plans.views import obstacle
@@ -26,45 +28,46 @@ _GUARDS = {
 
 def work(draft: Draft, verb: str, caller: Caller, take: Sequence[str] = ()) -> Answer:
     """`commands` in the answer are what to run next, in order; `command` is the last of them."""
-    project = draft.project
-    report = Judge(project).check()
-    stage, wrong = stage_of(project, report, draft.interrupted)
-    answer: Answer = {"directive": directive(stage, verb), "reason": None, "stage": stage, "path": route(stage, verb)}
-    answer |= dict.fromkeys(("landed", "stage_after", "phase", "item", "remaining", "message", "command", "prompt"))
+    report = Judge(draft.project).check()
+    stage, wrong = stage_of(draft.project, report, draft.interrupted)
+    path = route(stage, verb)
+    answer: Answer = {"directive": directive(stage, verb), "reason": None, "stage": stage, "path": path}
+    answer |= {"landed": None, "stage_after": stage}
+    answer |= dict.fromkeys(("phase", "item", "remaining", "message", "command", "prompt"))
     if wrong:
-        message = "The plan is inconsistent, so no work is handed over."
-        answer |= {
-            "reason": "inconsistent",
-            "message": message,
-            "problems": wrong[:_SHOWN],
-            "commands": ["casp recover"],
-        }
+        answer |= _inconsistent(wrong)
     elif answer["directive"].startswith("guard"):
-        answer |= _guard(project, answer["path"][-1])
+        answer |= _guard(draft.project, path[-1])
     else:
-        landed = answer["path"][-1]
-        answer["path"] += ["find"] * (landed == "end")
-        answer |= _proceed(draft, landed, caller, take)
-        # Marking a head begun changes no verdict that matters here; moving the pointer may.
-        if draft.edits and (landed != "next" or (project.head and not project.head.is_open)):
-            report = Judge(draft.project).check()
-        stage = stage_of(draft.project, report)[0] if draft.edits else stage
-        answer["drift"] = [finding._asdict() for finding in dict.fromkeys(report.blocking + report.raised)][:_SHOWN]
-    return answer | {
-        "landed": answer["path"][-1],
-        "stage_after": stage,
-        "command": next(reversed(answer["commands"]), None),
-    }
+        if path[-1] == "end":
+            path.append("find")
+        answer |= _proceed(draft, path[-1], caller, take, report)
+    return answer | {"landed": path[-1], "command": answer["commands"][-1] if answer["commands"] else None}
 
 
 def exit_code(answer: Answer) -> int:
-    return int(answer["directive"].startswith(("guard", "recover")))
+    return int(answer["reason"] in ("open_work", "inconsistent"))
+
+
+def _inconsistent(wrong: list[str]) -> Answer:
+    return {
+        "stage_after": "inconsistent",
+        "reason": "inconsistent",
+        "message": "The plan is inconsistent, so no work is handed over.",
+        "problems": wrong[:_SHOWN],
+        "commands": ["casp recover"],
+    }
+
+
+def _head(project: Project) -> Document:
+    if not project.head:
+        raise CaspError("there is no head; `casp work find` looks for work")
+    return project.head
 
 
 def _guard(project: Project, verb: str) -> Answer:
-    head, waiting = project.head, project.queue.successor
-    assert head, "every stage with a guard has a head"
-    phase = waiting.id if waiting and not head.is_open else id_of(project, head)
+    line = project.queue.line
+    phase = line[0].id if line else project.queue.id_of(_head(project))
     return {
         "reason": "open_work",
         "phase": phase,
@@ -73,49 +76,54 @@ def _guard(project: Project, verb: str) -> Answer:
     }
 
 
-def _proceed(draft: Draft, verb: str, caller: Caller, take: Sequence[str]) -> Answer:
-    head, answer = draft.project.head, {}
+def _proceed(draft: Draft, verb: str, caller: Caller, take: Sequence[str], report: Report) -> Answer:
+    head, answer = draft.project.head, Answer()
     if head and head.status == "shipped":
         from casp_core.workflow.shipping import close
 
         close(draft)
         answer["shipped"] = _summary(draft.before, head)
-    if verb in ("end", "find"):
+    if verb == "find":
         from casp_core.workflow.chain.discovery import find
 
-        return answer | find(draft, take)
+        answer |= find(draft, take)
+    # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
+    if draft.edits:
+        report = Judge(draft.project).check()
+    answer["stage_after"], wrong = stage_of(draft.project, report)
+    if wrong:
+        return answer | _inconsistent(wrong)
+    answer["drift"] = [finding._asdict() for finding in dict.fromkeys(report.blocking + report.raised)][:_SHOWN]
     if verb == "next":
         _begin(draft)
-    return answer | _carry_on(draft.project, caller)
+        answer["stage_after"] = "active"
+    return answer if verb == "find" else answer | _carry_on(draft.project, caller, report)
 
 
 def _summary(project: Project, head: Document) -> Answer:
-    shipped, plan = project.state.names("phases_shipped"), project.plans.plan_of(head)
-    items = [item.ref for item in project.plans.items_of(head) if item.is_done]
-    complete = plan.slug if plan and plan.is_complete else None
+    plan = project.plans.plan_of(head)
+    items = [item.ref for item in project.plans.items_of(head) if item.is_done and not item.is_removed]
     return {
-        "phase": id_of(project, head),
+        "phase": project.queue.id_of(head),
         "items": items[:_SHOWN],
-        "plan_completed": complete,
-        "phases_shipped": len(shipped),
+        "plan_completed": plan.slug if plan and plan.is_complete else None,
+        "phases_shipped": len(project.state.names("phases_shipped")),
     }
 
 
 def _begin(draft: Draft) -> None:
-    project = draft.project
-    assert project.head, "`next` proceeds only when there is work to begin"
-    branch, phase = project.git.branch, id_of(project, project.head)
-    draft.set_meta(
-        project.head.path, status="in-progress", started_at=project.today, **({"branch": branch} if branch else {})
-    )
+    project, head = draft.project, _head(draft.project)
+    phase = project.queue.id_of(head)
+    draft.set_meta(head.path, status="in-progress", started_at=project.today)
+    if project.git.branch:
+        draft.set_meta(head.path, branch=project.git.branch)
     draft.set_state(next_phase=phase)
     draft.notes.append(f"began {phase}")
 
 
-def _carry_on(project: Project, caller: Caller) -> Answer:
-    head, holds = project.head, Holds(project, caller)
-    assert head, "work is carried on only while the head is open"
-    phase, remaining = id_of(project, head), [item for item in project.plans.items_of(head) if item.is_open]
+def _carry_on(project: Project, caller: Caller, report: Report) -> Answer:
+    head, holds = _head(project), Holds(project, caller)
+    phase, remaining = project.queue.id_of(head), [item for item in project.plans.items_of(head) if item.is_open]
     answer = {
         "phase": phase,
         "remaining": len(remaining),
@@ -125,30 +133,43 @@ def _carry_on(project: Project, caller: Caller) -> Answer:
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
         finish = f"{shell_line('casp plan done', item.ref)} --evidence commit:HEAD"
         return answer | {"reason": "next_item", "item": item.ref, "message": message, "commands": [finish]}
+    if failures := [f for f in report.blocking if f.path == head.path and f.rule.startswith("CASP-PLAN-")]:
+        message = f"{phase} cannot ship until these are mended. `casp plan defer {phase}` would put it off."
+        obstacles = [f"{finding.rule} {finding.headline}" for finding in failures[:_SHOWN]]
+        return answer | {"reason": "blocked", "message": message, "obstacles": obstacles, "commands": ["casp recover"]}
     if remaining and (unfinished := _in_the_way(project, head)):
-        obstacles = [f"{item.ref} {obstacle(project, holds, item)}" for item in remaining if item.ref in unfinished]
-        message = f"{phase} cannot go on or ship. Clear what is in its way, or put the phase off."
-        defer = f"{shell_line('casp plan defer', phase)} --note 'Blocked'"
-        return answer | {"reason": "blocked", "message": message, "obstacles": obstacles[:_SHOWN], "commands": [defer]}
-    return answer | _ready_to_ship(project, head, phase)
+        return answer | _blocked(project, holds, phase, unfinished)
+    return answer | _ready_to_ship(project, head)
 
 
-def _in_the_way(project: Project, head: Document) -> set[str]:
+def _in_the_way(project: Project, head: Document) -> list[Item]:
     """The items for which the rules would refuse to ship the phase."""
     trial = Draft(project)
     trial.set_meta(head.path, status="shipped")
+    refused = {finding.id for finding in Judge(trial.project).check(["CASP-PLAN-004"]).blocking}
+    return [item for item in project.plans.items_of(head) if f"plan.unfinished.{item.ref}" in refused]
+
+
+def _blocked(project: Project, holds: Holds, phase: str, unfinished: list[Item]) -> Answer:
+    obstacles = [f"{item.ref} {obstacle(project, holds, item)}" for item in unfinished[:_SHOWN]]
+    words = [phase, "--note", shorten(" ".join(obstacles[0].split()), 200)]
+    # The phase comes back when the first of its deferred items does.
+    deferrals = filter(None, map(project.plans.deferral_of, unfinished))
+    if days := [deferral.until for deferral in deferrals if deferral.until]:
+        words += ["--until", str(min(days))]
     return {
-        f.id.removeprefix("plan.unfinished.")
-        for f in Judge(trial.project).check(["CASP-PLAN-004"]).blocking
-        if f.path == head.path
+        "reason": "blocked",
+        "message": f"{phase} cannot go on or ship. Clear what is in its way, or put the phase off.",
+        "obstacles": obstacles,
+        "commands": [shell_line("casp plan defer", *words)],
     }
 
 
-def _ready_to_ship(project: Project, head: Document, phase: str) -> Answer:
-    from casp_core.project.queue import Phase
+def _ready_to_ship(project: Project, head: Document) -> Answer:
     from casp_core.workflow.logbook import declares
 
-    logged = any(declares(project, log, Phase(phase, head)) for log in project.logs.values())
-    commands = [shell_line("casp new log --slug", phase)] * (not logged) + ["casp close --ship"]
-    message = f"{phase} has no item left to offer. When the prompt's work is done and committed, ship it."
+    phase, commands = project.queue.phase_of(head), ["casp close --ship"]
+    if not any(declares(project, log, phase) for log in project.logs.values()):
+        commands.insert(0, shell_line("casp new log --slug", phase.id))
+    message = f"{phase.id} has no item left to offer. When the prompt's work is done and committed, ship it."
     return {"reason": "ready_to_ship", "message": message, "commands": commands}

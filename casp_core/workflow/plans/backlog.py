@@ -35,18 +35,19 @@ def _row(project: Project, node: Node, reason: str, **more: Any) -> View:
 
 
 def _deferral_row(project: Project, node: Node, deferral: Deferral) -> View:
-    when = f"until {deferral.until}" if deferral.until else f"since {deferral.at}" if deferral.at else "with no date"
+    if deferral.until:
+        when = f"until {deferral.until}"
+    elif deferral.at:
+        when = f"since {deferral.at}"
+    else:
+        when = "with no date"
     return _row(project, node, f"deferred {when}: {deferral.note}", **deferral_view(deferral) or {})
 
 
 def deferred(project: Project) -> list[View]:
     held_back = [_deferral_row(project, *pair) for pair in deferrals(project)]
-    names = [
-        name
-        for name in project.state.names("phases_backlog")
-        if project.queue.find(name) not in project.plans.deferrals
-    ]
-    return held_back + [{"ref": name, "title": "", "reason": "in phases_backlog"} for name in names]
+    others = [phase for phase in project.queue.listed("phases_backlog") if phase.prompt not in project.plans.deferrals]
+    return held_back + [{"ref": phase.id, "title": "", "reason": "in phases_backlog"} for phase in others]
 
 
 def due(project: Project) -> list[View]:
@@ -54,26 +55,29 @@ def due(project: Project) -> list[View]:
 
 
 def blocked(project: Project) -> list[View]:
-    plans = project.plans
-    waiting = ((item, plans.blockers(item)) for item in plans.all_items if item.is_open and not plans.deferral_of(item))
-    named = ((item, list(map(plans.ref_of, blockers))) for item, blockers in waiting if blockers)
-    return [_row(project, item, f"waits for {', '.join(refs)}", blocked_by=refs) for item, refs in named]
+    plans, rows = project.plans, []
+    for item in plans.all_items:
+        if item.is_open and not plans.deferral_of(item) and (blockers := plans.blockers(item)):
+            refs = [plans.ref_of(node) for node in blockers]
+            rows.append(_row(project, item, f"waits for {', '.join(refs)}", blocked_by=refs))
+    return rows
 
 
 def stale(project: Project) -> list[View]:
-    plans = project.plans
-    begun = [p for p in project.queue.open if p.status == "in-progress" or any(i.is_done for i in plans.items_of(p))]
-    touched = ((prompt, _last_touched(project, prompt)) for prompt in begun if prompt not in plans.deferrals)
-    old = ((prompt, day) for prompt, day in touched if day and (project.today - day).days >= STALE_DAYS)
-    return [_row(project, prompt, f"begun, and untouched since {day}", since=str(day)) for prompt, day in old]
+    plans, rows = project.plans, []
+    for prompt in project.queue.open:
+        is_begun = prompt.status == "in-progress" or any(item.is_done for item in plans.items_of(prompt))
+        day = _last_touched(project, prompt) if is_begun and prompt not in plans.deferrals else None
+        if day and (project.today - day).days >= STALE_DAYS:
+            rows.append(_row(project, prompt, f"begun, and untouched since {day}", since=str(day)))
+    return rows
 
 
 def _last_touched(project: Project, prompt: Document) -> date | None:
     git = project.git
     if git.problem or prompt.path in git.status(project.state.watched):
-        saved: date | None = datetime.fromtimestamp(
-            os.path.getmtime(os.path.join(project.root, prompt.path)), UTC
-        ).date()
+        modified = os.path.getmtime(os.path.join(project.root, prompt.path))
+        saved: date | None = datetime.fromtimestamp(modified, UTC).date()
     else:
         saved = search.last_changed(git, prompt.path)
     noted = (parse_date(str(prompt.meta.get(key))) for key in ("started_at", "drafted_at"))
@@ -81,12 +85,13 @@ def _last_touched(project: Project, prompt: Document) -> date | None:
     return max((day for day in days if day and day <= project.today), default=None)
 
 
+def is_forgotten(deferral: Deferral, today: date) -> bool:
+    return not deferral.until and (not deferral.at or (today - deferral.at).days >= FORGOTTEN_DAYS)
+
+
 def forgotten(project: Project) -> list[View]:
-    undated = ((node, held) for node, held in deferrals(project) if not held.until)
-    old = [(node, held) for node, held in undated if not held.at or (project.today - held.at).days >= FORGOTTEN_DAYS]
-    return [_deferral_row(project, *pair) for pair in old] + [
-        _row(project, p, "in no list and no chain") for p in unlisted(project)
-    ]
+    old = [_deferral_row(project, node, held) for node, held in deferrals(project) if is_forgotten(held, project.today)]
+    return old + [_row(project, prompt, "in no list and no chain") for prompt in unlisted(project)]
 
 
 VIEWS = {view.__name__: view for view in (deferred, due, blocked, stale, forgotten)}

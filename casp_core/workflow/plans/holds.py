@@ -44,7 +44,9 @@ class Holds:
 
     def holder_of(self, node: Node) -> str | None:
         row = self.on(node)
-        return holder(row) + ", done in another worktree" * self._done_elsewhere(row) if row else None
+        if not row:
+            return None
+        return f"{holder(row)}, done in another worktree" if self._done_elsewhere(row) else holder(row)
 
     def _done_elsewhere(self, row: Row) -> bool:
         return bool(row.get(_DONE_IN, self._project.root) != self._project.root)
@@ -57,24 +59,23 @@ class Holds:
 
     def require_free(self, node: Node) -> None:
         if row := self.against(node):
-            why = (
-                f"{row['path']} is done in {row[_DONE_IN]}; merge that branch"
-                if self._done_elsewhere(row)
-                else describe(row)
-            )
+            why = describe(row)
+            if self._done_elsewhere(row):
+                why = f"{row['path']} is done in {row[_DONE_IN]}; merge that branch"
             raise CaspError(f"{why}; `casp plan next` offers other work")
 
     def take(self, node: Node, ttl: float, done: bool = False) -> Row:
         """The hold on finished work outlives its process, since other worktrees cannot see the work until it merges."""
         self.require_free(node)
         fields = {_DONE_IN: self._project.root, "pid": None} if done else {}
-        row = self._rows[_key(node)] = self._leases.take(_key(node), self.caller, ttl, **fields)
+        row = self._leases.take(_key(node), self.caller, ttl, **fields)
+        self._index()
         return row
 
     def release(self, node: Node, whoever: bool = False) -> bool:
         row = self._rows.get(_key(node))
         if row and not (whoever or self.caller.owns(row)):
-            raise CaspError(f"only its holder can release a claim: {describe(row)}")
+            raise CaspError(f"only its holder can release a claim: {describe(row)}; `casp plan next` offers other work")
         return bool(row and self._leases.drop([row]))
 
     def clear(self) -> list[str]:

@@ -6,14 +6,14 @@ from typing import Any
 from casp_core.project.documents import Document
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError
-from casp_core.project.evidence import FORMS, split, unproven
+from casp_core.project.evidence import FORMS, ignored, split, unproven
 from casp_core.project.git.repository import is_hex
 from casp_core.project.items import Item
 from casp_core.project.plans import Node
 from casp_core.project.project import Project
 from casp_core.workflow.live.leases import Caller
 from casp_core.workflow.plans.holds import Holds
-from casp_core.workflow.plans.refs import item_named, work_named
+from casp_core.workflow.plans.refs import item_named, why_closed, work_named
 from casp_core.workflow.plans.views import item_view, obstacle
 from casp_core.workflow.vetting import vet
 
@@ -26,38 +26,33 @@ def offers(project: Project, holds: Holds, prompt: Document | None = None) -> It
 
 def next_item(project: Project, holds: Holds, ttl: float | None = None) -> dict[str, Any]:
     """With a `ttl`, the item is claimed in the same step."""
-    if ttl is None:
-        item = next(offers(project, holds), None)
-    else:
-        project.plans.line  # noqa: B018  (The slow reading is done before the lock is taken.)
+    item = next(offers(project, holds), None)
+    if item and ttl is not None:
+        # That first look did the slow reading, so the lock is held only for this one.
         with holds:
             if item := next(offers(project, holds), None):
                 holds.take(item, ttl)
     if item:
         return item_view(project, holds, item) | {"claimed": ttl is not None}
-    waiting = (item for prompt in project.plans.line for item in project.plans.items_of(prompt) if item.is_open)
-    why = (
-        f"{first.ref} {obstacle(project, holds, first)}"
-        if (first := next(waiting, None))
-        else "no queued phase has an open item"
-    )
-    return {
-        "ref": None,
-        "title": None,
-        "reason": f"nothing can be started: {why}; `casp work continue` says what to do",
-    }
+    plans = project.plans
+    first = next((item for prompt in plans.line for item in plans.items_of(prompt) if item.is_open), None)
+    why = f"{first.ref} {obstacle(project, holds, first)}" if first else "no queued phase has an open item"
+    reason = f"nothing can be started: {why}; `casp work continue` says what to do"
+    return {"ref": None, "title": None, "reason": reason}
 
 
 def _node(project: Project, ref: str) -> Node:
     target = work_named(project, ref)
-    if not (node := target if isinstance(target, Item) else target.prompt):
+    node = target if isinstance(target, Item) else target.prompt
+    if not node:
         raise CaspError(f"{ref} has no prompt yet; `casp new prompt --slug {ref}` drafts one")
     return node
 
 
 def claim(project: Project, holds: Holds, ref: str, ttl: float) -> dict[str, Any]:
-    if not (node := _node(project, ref)).is_open:
-        raise CaspError(f"{ref} is finished or removed, so there is nothing to claim; `casp plan next` offers work")
+    node = _node(project, ref)
+    if not node.is_open:
+        raise CaspError(f"{ref} cannot be claimed: {why_closed(project, node)}")
     with holds:
         row = holds.take(node, ttl)
     return {"ref": project.plans.ref_of(node), "owner": row["owner"], "expires_at": row["expires_at"]}
@@ -78,12 +73,15 @@ def clear(project: Project, holds: Holds) -> dict[str, Any]:
 def done(draft: Draft, caller: Caller, ref: str, evidence: list[str], ttl: float) -> dict[str, Any]:
     project = draft.project
     item, plans = item_named(project, ref), project.plans
-    if item.is_removed or item.prompt.status == "archived":
-        raise CaspError(f"{item.ref} was removed; `casp plan restore` brings it back")
-    if item.is_done and item.evidence and not unproven(project, [item]):
-        raise CaspError(f"{item.ref} is already done; `casp plan reopen {item.ref}` takes that back")
-    if not (evidence := [_pinned(project, text) for text in evidence if text.strip()]):
+    # Evidence that is missing or no longer resolves may be replaced.
+    is_proven = item.is_done and item.evidence and not unproven(project, [item])
+    if is_proven or item.is_removed or item.prompt.status == "archived":
+        raise CaspError(f"{item.ref} cannot be marked done: {why_closed(project, item)}")
+    evidence = [_pinned(project, text) for text in evidence if text.strip()]
+    if not evidence:
         raise CaspError(f"{item.ref} needs proof: add --evidence with {FORMS}")
+    if local := ignored(project, evidence):
+        raise CaspError(f"{item.ref} cannot cite {local[0]}: git ignores it, so no clone has it; give other --evidence")
     if blockers := plans.blockers(item):
         names = ", ".join(map(plans.ref_of, blockers))
         raise CaspError(f"{item.ref} is blocked: it waits for {names}; `casp plan next` offers what can be done now")
@@ -105,8 +103,9 @@ def _pinned(project: Project, evidence: str) -> str:
 
 
 def reopen(draft: Draft, caller: Caller, ref: str) -> dict[str, Any]:
-    if not (item := item_named(draft.project, ref)).is_done:
-        raise CaspError(f"{item.ref} is not done, so there is nothing to reopen")
+    item = item_named(draft.project, ref)
+    if not item.is_done:
+        raise CaspError(f"{item.ref} is not done, so there is nothing to reopen; `casp plan show` has its state")
     holds = Holds(draft.project, caller, draft.dry_run)
     draft.unset_meta(item.path, *item.place("done"))
     vet(draft, f"reopen {item.ref}")

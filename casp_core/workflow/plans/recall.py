@@ -65,14 +65,10 @@ def _texts(project: Project, plan: Plan, declaring: dict[Document | None, set[Do
     items = [item for prompt in plan.phases for item in project.plans.items_of(prompt)]
     names = [path.rpartition("/")[2] for prompt in plan.phases for path in listed(prompt.meta.get("session_log"))]
     names += [value for item in items for kind, value in map(split, item.evidence) if kind == "session"]
-    logs = {project.logs.get(name.removesuffix(".md")) for name in names}.union(
-        *(declaring.get(p, ()) for p in plan.phases)
-    )
-    titles = [
-        plan.slug,
-        *(f"{p.slug} {p.meta.get('title') or ''}" for p in plan.phases),
-        *(item.title for item in items),
-    ]
+    logs = {project.logs.get(name.removesuffix(".md")) for name in names}
+    logs.update(log for prompt in plan.phases for log in declaring.get(prompt, ()))
+    titles = [plan.slug, *(f"{prompt.slug} {prompt.meta.get('title') or ''}" for prompt in plan.phases)]
+    titles += [item.title for item in items]
     parts = {"goal": [plan.goal], "links": plan.links, "titles": titles, "logs": [log.body for log in logs if log]}
     return {field: "\n".join(texts) for field, texts in parts.items()}
 
@@ -83,15 +79,15 @@ def find(project: Project, text: str, links: list[str] | None = None) -> list[Ma
     declaring = _logs_by_prompt(project) if project.plans.plans else {}
     for plan in project.plans.plans.values():
         known = {field: terms(body) for field, body in _texts(project, plan, declaring).items()}
-        matched = {
-            field: found for field in known if (found := [wanted[stem] for stem in wanted if stem in known[field]])
-        }
+        found = {field: [word for stem, word in wanted.items() if stem in known[field]] for field in known}
+        matched = {field: words for field, words in found.items() if words}
         if shared := [link for link in links or [text.strip()] if link in plan.links]:
             matched["links"] = shared
         weights = [max((_WEIGHTS[field] for field in known if stem in known[field]), default=0) for stem in wanted]
         is_same = bool(shared) or same_work(text, plan.goal)
         if matched or is_same:
-            matches.append(Match(plan, round(sum(weights) / (4 * len(weights) or 1), 2), matched, is_same))
+            score = sum(weights) / (_WEIGHTS["goal"] * len(weights)) if weights else 0.0
+            matches.append(Match(plan, round(score, 2), matched, is_same))
     return sorted(matches, key=lambda match: (not match.is_same, -match.score, match.plan.slug))
 
 

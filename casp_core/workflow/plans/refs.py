@@ -3,7 +3,7 @@
 from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.items import Item
-from casp_core.project.plans import Plan
+from casp_core.project.plans import Node, Plan
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.text import suggestion
@@ -34,10 +34,11 @@ def work_named(project: Project, ref: str) -> Item | Phase:
     items = {item.id.lower(): item for item in project.plans.items_of(phase.prompt)}
     if item := items.get(item_id.lower()):
         return item
-    faults = (
-        f"{f.path}:{f.line}: {f.cause}" for f in project.plans.faults if phase.prompt and f.path == phase.prompt.path
-    )
-    hint = next(faults, None) or suggestion(item_id, items) or "`casp plan show` lists its items"
+    faults = [fault for fault in project.plans.faults if phase.prompt and fault.path == phase.prompt.path]
+    if faults:
+        hint = f"{faults[0].path}:{faults[0].line}: {faults[0].cause}"
+    else:
+        hint = suggestion(item_id, items) or "`casp plan show` lists its items"
     raise CaspError(f"{phase.id} has no item '{item_id}'; {hint}")
 
 
@@ -47,6 +48,22 @@ def item_named(project: Project, ref: str) -> Item:
     alike = [item.ref for item in project.plans.all_items if item.id.lower() == ref.lower()]
     hint = f"did you mean '{alike[0]}'?" if alike else "a whole phase is finished with `casp ship`"
     raise CaspError(f"'{ref}' names no item, which is written PHASE/ITEM; {hint}")
+
+
+def why_closed(project: Project, node: Node) -> str:
+    """What became of work that is not open, with the command that helps."""
+    ref = project.plans.ref_of(node)
+    if isinstance(node, Item):
+        if node.is_removed:
+            return f"it was removed; `casp plan restore {ref}` brings it back"
+        if node.prompt.status == "archived":
+            return f"its phase was removed; `casp plan restore {node.phase}` brings that back"
+        return f"it is already done; `casp plan reopen {ref}` takes that back"
+    if node.status == "archived":
+        return f"it is archived; `casp plan restore {ref}` brings it back"
+    if node.status == "shipped":
+        return "it has shipped; `casp plan add-phase` starts another phase"
+    return f"its status is neither queued nor in-progress; set it in {node.path}"
 
 
 def anything_named(project: Project, ref: str) -> Item | Phase | Plan:

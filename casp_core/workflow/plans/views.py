@@ -1,5 +1,6 @@
 """Plans as plain data: what `--json` prints, and what every screen and page is drawn from."""
 
+from datetime import date
 from typing import Any
 
 from casp_core.project.documents import Document
@@ -14,18 +15,19 @@ View = dict[str, Any]
 
 
 def deferral_view(deferral: Deferral | None) -> View | None:
-    return deferral and {
-        "at": deferral.at and str(deferral.at),
-        "until": deferral.until and str(deferral.until),
-        "note": deferral.note,
-    }
+    return {"at": _day(deferral.at), "until": _day(deferral.until), "note": deferral.note} if deferral else None
+
+
+def _day(day: date | None) -> str | None:
+    return str(day) if day else None
 
 
 def obstacle(project: Project, holds: Holds, item: Item) -> str | None:
     """Why the caller cannot start an open item, as the rest of a sentence about it."""
     plans = project.plans
     if deferral := plans.deferral_of(item):
-        return f"is deferred{f' until {deferral.until}' if deferral.until else ''}: {deferral.note}"
+        when = f" until {deferral.until}" if deferral.until else ""
+        return f"is deferred{when}: {deferral.note}"
     if blockers := plans.blockers(item):
         return f"waits for {', '.join(map(plans.ref_of, blockers))}"
     return f"is held by {holds.holder_of(item)}" if holds.against(item) else None
@@ -34,10 +36,12 @@ def obstacle(project: Project, holds: Holds, item: Item) -> str | None:
 def item_view(project: Project, holds: Holds, item: Item) -> View:
     plans = project.plans
     blockers = [plans.ref_of(node) for node in plans.blockers(item)] if item.is_open else []
-    if item.is_open:
-        state = "deferred" if plans.deferral_of(item) else "blocked" if blockers else "open"
-    else:
+    if not item.is_open:
         state = "done" if item.is_done and not item.is_removed else "removed"
+    elif plans.deferral_of(item):
+        state = "deferred"
+    else:
+        state = "blocked" if blockers else "open"
     return {
         **{key: getattr(item, key) for key in ("ref", "title", "id", "phase", "kind", "need", "path")},
         "state": state,
@@ -45,9 +49,7 @@ def item_view(project: Project, holds: Holds, item: Item) -> View:
         "blocked_by": blockers,
         "holder": holds.holder_of(item),
         "deferred": deferral_view(item.deferred) if item.is_open else None,
-        "done": {"at": item.done_at and str(item.done_at), "by": item.done_by, "evidence": item.evidence}
-        if item.is_done
-        else None,
+        "done": {"at": _day(item.done_at), "by": item.done_by, "evidence": item.evidence} if item.is_done else None,
     }
 
 
@@ -71,7 +73,7 @@ def plan_view(project: Project, plan: Plan) -> View:
         "boundary": plan.boundary or None,
         "links": plan.links,
         "path": plan.document.path,
-        "status": "archived" if plan.is_archived else "complete" if plan.is_complete else "open",
+        "status": plan.status,
         "progress": progress_of(project, plan.phases),
     }
 
