@@ -124,7 +124,9 @@ class _Block:
             return self._splice(last.end, last.end, f", {entry}")
         is_list = 0 in parent.entries
         indent = self._dash_column(first) if is_list else first.column
-        at = self._line_end(parent.end)
+        # A key below `items` would border the last item, and conflict with a branch that finishes that.
+        ends_in_items = parent is self._root and len(rows) > 1 and list(parent.entries)[-1] == "items"
+        at = self._line_end(rows[-2][1].end if ends_in_items else parent.end)
         return self._splice(at, at, f"\n{entry}".replace("\n", "\n" + " " * indent))
 
     def _dash_column(self, element: _Node) -> int:

@@ -89,8 +89,8 @@ class Item:
             raise ValueError(f"the item '{self.id}' needs a title")
         self.title = title
         self.after = texts(after) if after else []
-        self.kind = _one_of(entry["kind"], "kind", KINDS) if "kind" in entry else "implementation"
-        self.need = _one_of(entry["need"], "need", NEEDS) if "need" in entry else "must"
+        self.kind = _one_of(entry["kind"], "kind", KINDS) if entry.get("kind") else "implementation"
+        self.need = _one_of(entry["need"], "need", NEEDS) if entry.get("need") else "must"
         self.is_done = is_set(done)
         self._done = done if type(done) is dict else {}
         self.is_removed = is_set(entry.get("removed"))
@@ -151,7 +151,7 @@ def is_set(value: Any) -> bool:
 
 def _one_of(value: Any, key: str, allowed: tuple[str, ...]) -> str:
     if (word := str(value).strip().lower()) not in allowed:
-        raise ValueError(f"an item's {key} is one of {', '.join(allowed)}, not '{value or ''}'")
+        raise ValueError(f"an item's {key} is one of {', '.join(allowed)}, not '{value}'")
     return word
 
 

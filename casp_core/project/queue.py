@@ -51,6 +51,19 @@ def skeleton(name: str) -> str:
     return "" if bare.isdigit() else bare
 
 
+def _paired_by_skeleton(names: list[str], prompts: set[Document]) -> dict[str, Document]:
+    """Each name, in lower case, with the only prompt that has its letters and digits. A prompt takes one name."""
+    alike: dict[str, list[Document]] = {}
+    for prompt in prompts:
+        alike.setdefault(skeleton(prompt.stem), []).append(prompt)
+    paired = {}
+    for name in names:
+        bare = skeleton(name)
+        if bare and len(alike.get(bare, ())) == 1:
+            paired[name.lower()] = alike.pop(bare)[0]
+    return paired
+
+
 def declared(prompt: Document) -> str | None:
     """The predecessor that a prompt names, unless that is a placeholder."""
     value = prompt.meta.get("next_after")
@@ -79,23 +92,20 @@ class Queue:
     @cached_property
     def _aliases(self) -> dict[str, Document]:
         """The prompts of listed names that no file carries, such as PHASE-04-CLOSE-LOOP.md for `0.4-close-loop`."""
-        well_typed = [key for key in LISTS if self._state.keys[key].well_typed and not self._state.keys[key].missing]
-        listed = {name: self._answering(name) for key in well_typed for name in self._state.names(key)}
+        keys = self._state.keys
+        usable = [key for key in LISTS if keys[key].well_typed and not keys[key].missing]
+        listed = {name: self._answering(name) for key in usable for name in self._state.names(key)}
         loose = [name for name, prompt in listed.items() if not prompt]
         if not loose:
             return {}
         unlisted = set(self.prompts).difference(listed.values())
-        alike: dict[str, list[Document]] = {}
-        for prompt in unlisted:
-            alike.setdefault(skeleton(prompt.stem), []).append(prompt)
-        only = {bare: prompts[0] for bare, prompts in alike.items() if bare and len(prompts) == 1}
-        aliases = {name.lower(): only.pop(skeleton(name)) for name in loose if skeleton(name) in only} if only else {}
+        aliases = _paired_by_skeleton(loose, unlisted)
         # The two halves of the pointer pair a name with a file, whatever that is called.
-        pointed = str(self._state.raw.get("next_phase")).strip()
-        if self.head and self.head.status and self.head in unlisted.difference(aliases.values()) and pointed in loose:
-            is_left_over = self.head.is_open and pointed not in self._state.names("phases_queued")
+        head, pointed = self.head, str(self._state.raw.get("next_phase")).strip()
+        if head and head.status and pointed in loose and head in unlisted.difference(aliases.values()):
+            is_left_over = head.is_open and pointed not in self._state.names("phases_queued")
             if not is_left_over:
-                aliases.setdefault(pointed.lower(), self.head)
+                aliases.setdefault(pointed.lower(), head)
         return aliases
 
     def find(self, name: str) -> Document | None:

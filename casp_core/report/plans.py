@@ -121,7 +121,7 @@ def _item_notes(item: View) -> list[str]:
 
 
 def _proof(evidence: str) -> str:
-    return f"{evidence} (not verified)" if evidence.lower().startswith("url") else evidence
+    return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
 
 
 def _line(work: View, state: str, notes: list[str], paint: Paint) -> str:

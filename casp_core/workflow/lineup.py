@@ -113,11 +113,13 @@ def _queued_list(project: Project, line: list[Phase], newcomers: set[Phase]) -> 
     staying = [entry for entry in project.queue.listed("phases_queued") if entry.key not in arriving]
     ranks = {entry.key: rank for rank, entry in enumerate(staying)}
     placed = [(rank, entry.id) for rank, entry in enumerate(staying)]
-    rank, last_old = -1, max((n for n, phase in enumerate(line) if phase not in newcomers), default=-1)
+    last_old = max((n for n, phase in enumerate(line) if phase not in newcomers), default=-1)
+    rank = -1
     for n, phase in enumerate(line):
         rank = len(staying) if n > last_old else max(rank, ranks.get(phase.key, -1))
         if phase in newcomers:
             placed.append((rank, phase.id))
+    # The sort is stable, so a newcomer follows the entry whose rank it shares.
     return [name for _, name in sorted(placed, key=lambda entry: entry[0])]
 
 

@@ -17,7 +17,6 @@ from casp_core.workflow import status
 from casp_core.workflow.chain.stage import stage_of
 from casp_core.workflow.live.guard import CLAIMS
 from casp_core.workflow.live.leases import Caller, Leases, holder
-from casp_core.workflow.naming import id_of
 from casp_core.workflow.plans import backlog
 from casp_core.workflow.plans.holds import Holds
 from casp_core.workflow.plans.views import View, progress_of, whole_view
@@ -91,7 +90,7 @@ def _queue(project: Project) -> View:
     }
     return {
         "shipped": shipped | {"rows": [_stop(project, name, queue.find(name)) for name in shipped["rows"]]},
-        "head": head and _stop(project, id_of(project, head), head),
+        "head": head and _stop(project, project.queue.id_of(head), head),
         "pointer": project.state.next_prompt,
         "waiting": waiting | {"rows": [_stop(project, *phase) for phase in waiting["rows"]]},
         "counts": counts,

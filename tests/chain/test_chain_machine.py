@@ -111,7 +111,7 @@ class Team:
     def finish(self):
         for _ in range(6 * len(self.phases) + 3):
             answer = self.follow()
-            if answer["stage_after"] == "drained":
+            if answer["stage_after"] == "drained" and not answer["commands"]:
                 return
             for command in answer["commands"]:
                 print("  →", command)
@@ -128,6 +128,8 @@ def test_there_is_always_a_way_forward_and_no_phase_is_passed_over(repo, seed):
         team.rng.choice(moves)()
         if team.rng.random() < 0.4:
             team.follow()
+    team.finish()
+    repo.casp("recover", "--apply", "--choose", "redo")
     team.finish()
     left = repo.json("query", "[p.slug for p in frontmatter.prompts if p.is_open and p.meta.deferred == null]")
     assert (left, repo.state["phases_queued"]) == ([], [])

@@ -86,6 +86,14 @@ def test_a_phase_with_unfinished_items_is_not_offered_as_shipped(repo):
     assert recovered(repo)["phases_shipped"] == ["cart"]
 
 
+def test_history_that_only_a_prompt_disputes_is_taken_back_only_by_choice(repo):
+    repo.prompt("old")
+    repo.set_state(phases_shipped=["old", "cart"])
+    assert repo.json("recover", "--apply", code=1)["commands"] == ["casp recover --apply --choose redo"]
+    state = recovered(repo, "--choose", "redo")
+    assert (state["phases_shipped"], state["phases_queued"]) == (["cart"], ["pay", "refund", "old"])
+
+
 def test_a_proposal_keeps_the_choices_already_made(repo):
     repo.log(LOG, "pay")
     repo.prompt("pay", "shipped", next_after="cart", session_log=f"session-logs/{LOG}.md")
@@ -216,3 +224,14 @@ def test_a_users_key_that_both_sides_changed_needs_a_choice(repo):
     diverge(repo, lambda: repo.set_state(notes="ours"), lambda: repo.set_state(notes="theirs"))
     repo.casp("recover", "--apply", code=1)
     assert recovered(repo, "--choose", "theirs")["notes"] == "theirs"
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_conflict_that_cuts_across_two_lists_is_merged_from_gits_own_sides(repo, committed):
+    repo.casp("plan", "defer", "refund", "--note", "later")
+    repo.commit()
+    diverge(repo, lambda: repo.casp("plan", "resume", "refund"), lambda: repo.set_state(phases_queued=["pay", "new"]))
+    if committed:
+        repo.commit()
+    state = recovered(repo)
+    assert (state["phases_queued"], state["phases_backlog"]) == (["pay", "refund", "new"], [])

@@ -145,6 +145,22 @@ def test_work_done_in_one_worktree_is_not_offered_in_another_and_both_merge(laid
     assert laid.casp("status", "--line").out == "pay · 3/3\n"
 
 
+def test_a_branch_that_begins_a_phase_merges_with_one_that_finishes_its_last_item(laid):
+    laid.git("switch", "-qc", "side")
+    laid.casp("work", "next")
+    laid.commit()
+    laid.git("switch", "-q", "main")
+    plan(laid, f"done pay/count {PROOF}")
+    laid.commit()
+    laid.git("merge", "-q", "--no-edit", "side")
+    assert laid.casp("status", "--line").out == "pay · 1/3 · charge\n"
+
+
+def test_an_item_key_left_blank_takes_its_default(repo):
+    repo.prompt("pay", items="\n  - id: a\n    title: A\n    kind:\n    need: ~\n    done:")
+    assert [ask(repo, "next")[key] for key in ("ref", "kind", "need")] == ["pay/a", "implementation", "must"]
+
+
 def test_eight_processes_finish_200_items_each_exactly_once(repo):
     repo.prompt("pay", next_after="cart", items="".join(f"\n  - {{id: i{n}, title: Item}}" for n in range(200)))
 

@@ -26,7 +26,7 @@ def conflicted_state(draft: Draft) -> Iterator[Problem]:
     if not conflict_line(text.replace("\r\n", "\n")):
         return
     git = draft.project.git
-    our_text, their_text = _side(git, text, 1, ":2"), _side(git, text, 3, ":3")
+    our_text, their_text = _sides(git, text)
     sides = _base(git, text), _read(our_text), _read(their_text)
 
     def settling(prefer_theirs: bool, disputes: list[str]) -> Callable[[], None]:
@@ -54,14 +54,28 @@ def _stored(git: Repository, where: str) -> str:
     return git.git.text("cat-file", "blob", f"{where}:{git.in_repository(STATE_FILE)}") + "\n"
 
 
-def _side(git: Repository, text: str, group: int, stage: str) -> str:
-    """From the markers, which keeps what a person has changed since; from the index if those do not give JSON."""
-    side = re.sub(_HUNK, lambda hunk: hunk[group], text)
-    try:
-        _read(side)
-    except Malformed:
-        return _stored(git, stage)
-    return side
+def _sides(git: Repository, text: str) -> tuple[str, str]:
+    """From the markers, which keeps what a person has changed since; from git if a hunk cuts across the JSON."""
+    ours, theirs = re.sub(_HUNK, r"\1", text), re.sub(_HUNK, r"\3", text)
+    with suppress(Malformed):
+        _read(ours)
+        _read(theirs)
+        return ours, theirs
+    with suppress(CaspError):
+        return _stored(git, ":2"), _stored(git, ":3")
+    merge, our_parent, their_parent = _last_merge(git)
+    if _stored(git, merge).split() != text.split():
+        raise CaspError(f"{STATE_FILE} was changed after the merge, and its parents would undo that")
+    return _stored(git, our_parent), _stored(git, their_parent)
+
+
+def _last_merge(git: Repository) -> list[str]:
+    """The latest merge commit, and its two parents."""
+    git.require()
+    commits = git.git.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()
+    if not commits:
+        raise CaspError("the history holds no merge")
+    return commits[:3]
 
 
 def _base(git: Repository, text: str) -> dict[str, Any]:
@@ -70,9 +84,9 @@ def _base(git: Repository, text: str) -> dict[str, Any]:
         return _read(_stored(git, ":1"))
     with suppress(CaspError):
         if all(hunk[2] is not None for hunk in re.finditer(_HUNK, text)):
-            return _read(re.sub(_HUNK, lambda hunk: hunk[2], text))
-        parents = git.git.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()[1:3]
-        return _read(_stored(git, git.git.text("merge-base", *parents)))
+            return _read(re.sub(_HUNK, r"\2", text))
+    with suppress(CaspError):
+        return _read(_stored(git, git.git.text("merge-base", *_last_merge(git)[1:])))
     return {}
 
 

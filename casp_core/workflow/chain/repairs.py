@@ -88,33 +88,40 @@ def _requeue_all(draft: Draft, paths: list[str]) -> None:
 
 
 def disputed_phases(draft: Draft) -> Iterator[Problem]:
-    """Phases that the history calls shipped, while the queue holds them as open."""
+    """Phases that the history calls shipped, while the queue or their own prompt holds them as open."""
     project, queue = draft.project, draft.project.queue
-    shipped = {phase.key for phase in queue.listed("phases_shipped")}
-    disputed = {phase.key: phase for phase in (*queue.line, *queue.listed("phases_queued")) if phase.key in shipped}
+    queued = {phase.key for phase in (*queue.line, *queue.listed("phases_queued"))}
+    shipped = {phase.key: phase for phase in queue.listed("phases_shipped")}.values()
+    disputed = [phase for phase in shipped if (phase.prompt.is_open if phase.prompt else phase.key in queued)]
     if not disputed:
         return
     logged = {queue.find(name) or name for log in project.logs.values() for name in declared_phases(log)}
-    groups: dict[tuple[str, ...], list[Phase]] = {}
-    for phase in disputed.values():
-        if not phase.prompt:
-            groups.setdefault((MOVE_ON,) if phase.key in logged else (MOVE_ON, REDO), []).append(phase)
-        elif phase.prompt.is_open:
-            could_have_shipped = phase.key in logged and _can_ship(project, phase)
-            groups.setdefault((MOVE_ON, REDO) if could_have_shipped else (REDO,), []).append(phase)
-    ways = {
-        MOVE_ON: ("accept that it has shipped, and take it out of the queue", _accept),
-        REDO: ("take it out of phases_shipped, to be done", _unship),
+    groups: dict[tuple[tuple[str, ...], bool], list[Phase]] = {}
+    for phase in disputed:
+        ways = _ways_to_settle(project, phase, phase.key in logged)
+        # History that no queue disputes is never taken back unasked.
+        needs_a_choice = len(ways) > 1 or phase.key not in queued
+        groups.setdefault((ways, needs_a_choice), []).append(phase)
+    mends = {
+        MOVE_ON: ("accept that it has shipped", _accept),
+        REDO: ("move it from phases_shipped to the queue, to be done", _queue_again),
     }
-    for choices, phases in groups.items():
+    for (ways, needs_a_choice), phases in groups.items():
+        names = [phase.id for phase in phases]
         remedies = [
-            Remedy(summary, partial(mend, draft, [phase.id for phase in phases]), choice if len(choices) > 1 else None)
-            for choice, (summary, mend) in ways.items()
-            if choice in choices
+            Remedy(summary, partial(mend, draft, names), way if needs_a_choice else None)
+            for way, (summary, mend) in mends.items()
+            if way in ways
         ]
-        for name, _ in phases:
-            summary = f"{name} is listed as shipped, but is still queued"
+        for name in names:
+            summary = f"{name} is listed as shipped, but is still open"
             yield Problem(f"lists.disputed.{name}", summary, remedies, (f"queue.contradiction.{name}",))
+
+
+def _ways_to_settle(project: Project, phase: Phase, is_logged: bool) -> tuple[str, ...]:
+    if not phase.prompt:
+        return (MOVE_ON,) if is_logged else (MOVE_ON, REDO)
+    return (MOVE_ON, REDO) if is_logged and _can_ship(project, phase) else (REDO,)
 
 
 def _can_ship(project: Project, phase: Phase) -> bool:
@@ -132,6 +139,12 @@ def _accept(draft: Draft, names: list[str]) -> None:
     file_all_under(draft, project, phases, "phases_shipped")
     for name in (phase.id for phase in phases if phase.prompt):
         ship(draft, Phase(name, draft.project.queue.find(name)))
+
+
+def _queue_again(draft: Draft, names: list[str]) -> None:
+    project = draft.project
+    file_all_under(draft, project, [Phase(name, project.queue.find(name)) for name in names], "phases_queued")
+    _unship(draft, names)
 
 
 def _unship(draft: Draft, names: list[str]) -> None:

@@ -13,6 +13,7 @@ from casp_core.project.project import Project
 from casp_core.text import counted, shell_line, shorten
 from casp_core.workflow.chain.stage import directive, route, stage_of
 from casp_core.workflow.live.leases import Caller
+from casp_core.workflow.logbook import declares
 from casp_core.workflow.plans.holds import Holds
 from casp_core.workflow.plans.progress import offers
 from casp_core.workflow.plans.views import obstacle
@@ -166,8 +167,6 @@ def _blocked(project: Project, holds: Holds, phase: str, unfinished: list[Item])
 
 
 def _ready_to_ship(project: Project, head: Document) -> Answer:
-    from casp_core.workflow.logbook import declares
-
     phase, commands = project.queue.phase_of(head), ["casp close --ship"]
     if not any(declares(project, log, phase) for log in project.logs.values()):
         commands.insert(0, shell_line("casp new log --slug", phase.id))

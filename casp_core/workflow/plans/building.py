@@ -12,9 +12,10 @@ from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.workflow.drafting import create, draft_phase
 from casp_core.workflow.lineup import prompt_at, prompt_for, put_in, take_out
+from casp_core.workflow.logbook import require_sound
 from casp_core.workflow.naming import checked_slug, known_phase, phase_named, slug_from, words_of
 from casp_core.workflow.plans import recall
-from casp_core.workflow.plans.refs import plan_named, sound, why_closed, work_named
+from casp_core.workflow.plans.refs import plan_named, why_closed, work_named
 from casp_core.workflow.scaffolds import untouched_first_prompt
 from casp_core.workflow.vetting import vet
 
@@ -97,7 +98,8 @@ def add_phase(draft: Draft, plan_name: str, title: str, slug: str | None, after:
 def move(draft: Draft, name: str, after: str | None, first: bool) -> dict[str, Any]:
     if first == (after is not None):
         raise UsageError("say where it goes, with either --after PHASE or --first")
-    prompt = sound(prompt_for(draft, phase_named(draft.project, name)))
+    prompt = prompt_for(draft, phase_named(draft.project, name))
+    require_sound(prompt)
     project, ref = draft.project, draft.project.queue.lasting_id(prompt)
     if not prompt.is_open:
         raise CaspError(f"{ref} cannot be moved: {why_closed(project, prompt)}")
@@ -116,14 +118,15 @@ def move(draft: Draft, name: str, after: str | None, first: bool) -> dict[str, A
 def add_item(
     draft: Draft, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
 ) -> dict[str, Any]:
-    title, prompt = given(title, "a title"), sound(prompt_for(draft, phase_named(draft.project, name)))
+    title, prompt = given(title, "a title"), prompt_for(draft, phase_named(draft.project, name))
+    require_sound(prompt)
     project, phase = draft.project, draft.project.queue.id_of(prompt)
     if not prompt.is_open:
         raise CaspError(f"{phase} takes no more items: {why_closed(project, prompt)}")
     if kind is not None and kind.lower() not in KINDS:
         raise UsageError(f"--kind is one of {', '.join(KINDS)}, not '{kind}'")
     if not isinstance(prompt.meta.get("items") or [], list):
-        raise CaspError(f"{prompt.path}:{prompt.line_of('items')}: items must be a list")
+        raise CaspError(f"{prompt.path}:{prompt.line_of('items') or 1}: items must be a list")
     id_ = _new_id(project.plans.items_of(prompt), title, id_)
     needs = list(dict.fromkeys(_needed(draft, phase, ref) for ref in after))
     entry = filled(id=id_, title=title, kind=kind and kind.lower(), need="should" if should else None, after=needs)

@@ -1,26 +1,20 @@
 """What a reference names: a plan, a phase or an item."""
 
-from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.items import Item
 from casp_core.project.plans import Node, Plan
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.text import suggestion
+from casp_core.workflow.logbook import require_sound
 from casp_core.workflow.naming import known_phase, phase_named
-
-
-def sound(document: Document) -> Document:
-    if document.error:
-        raise CaspError(f"{document.path}:{document.error_line or 1}: {document.error}")
-    return document
 
 
 def plan_named(project: Project, name: str) -> Plan:
     plans = project.plans.plans
     if not (plan := plans.get(name.strip().lower())):
         raise CaspError(f"there is no plan '{name}'; {suggestion(name, plans) or '`casp plan list` shows them'}")
-    sound(plan.document)
+    require_sound(plan.document)
     return plan
 
 
@@ -28,7 +22,7 @@ def work_named(project: Project, ref: str) -> Item | Phase:
     name, slash, item_id = ref.strip().partition("/")
     phase = phase_named(project, name)
     if phase.prompt:
-        sound(phase.prompt)
+        require_sound(phase.prompt)
     if not slash:
         return phase
     items = {item.id.lower(): item for item in project.plans.items_of(phase.prompt)}
@@ -36,7 +30,7 @@ def work_named(project: Project, ref: str) -> Item | Phase:
         return item
     faults = [fault for fault in project.plans.faults if phase.prompt and fault.path == phase.prompt.path]
     if faults:
-        hint = f"{faults[0].path}:{faults[0].line}: {faults[0].cause}"
+        hint = f"{faults[0].path}:{faults[0].line or 1}: {faults[0].cause}"
     else:
         hint = suggestion(item_id, items) or "`casp plan show` lists its items"
     raise CaspError(f"{phase.id} has no item '{item_id}'; {hint}")

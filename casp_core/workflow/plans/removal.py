@@ -98,7 +98,7 @@ def _note_of(holder: dict[str, Any]) -> dict[str, Any]:
 def _neighbour(queue: Queue, prompt: Document, side: str) -> Document | str | None:
     """The phase that a removed prompt stood `before` or `after`, as a `Phase.key`."""
     name = _note_of(prompt.meta).get(side)
-    return queue.find(name) or name if isinstance(name, str) else None
+    return (queue.find(name) or name) if isinstance(name, str) else None
 
 
 def _neighbours(queue: Queue, prompt: Document, side: str) -> Iterator[Document | str]:
