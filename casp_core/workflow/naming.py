@@ -8,7 +8,7 @@ from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.logs import slug_of
 from casp_core.project.project import Project
-from casp_core.project.queue import LISTS, Phase
+from casp_core.project.queue import LISTS, Phase, skeleton
 from casp_core.text import suggestion
 
 _LONGEST = 48
@@ -37,12 +37,6 @@ def checked_slug(slug: str) -> str:
     return slug
 
 
-def _skeleton(name: str) -> str:
-    """The letters and digits alone. Digits without a letter say too little to match on."""
-    bare = "".join(filter(str.isalnum, slug_of(name)))
-    return "" if bare.isdigit() else bare
-
-
 def listed_names(project: Project) -> list[str]:
     return [name for key in LISTS for name in project.state.names(key)]
 
@@ -51,31 +45,17 @@ def prompt_named(project: Project, name: str) -> Document | None:
     """The prompt that answers to a name, else the only one with the same letters and digits."""
     if prompt := project.queue.find(name):
         return prompt
-    wanted = _skeleton(name)
-    alike = [prompt for prompt in project.queue.prompts if _skeleton(prompt.stem) == wanted] if wanted else []
+    wanted = skeleton(name)
+    alike = [prompt for prompt in project.queue.prompts if skeleton(prompt.stem) == wanted] if wanted else []
     if len(alike) > 1:
         raise CaspError(f"'{name}' is ambiguous: it could be {' or '.join(prompt.path for prompt in alike[:5])}")
     return alike[0] if alike else None
 
 
-def id_of(project: Project, prompt: Document) -> str:
-    """A prompt's phase id. A listed name that has no prompt of its own counts if it is alike, or is `next_phase`."""
-    exact, listed = project.queue.id_of(prompt), listed_names(project)
-    if exact in listed:
-        return exact
-    loose = [name for name in listed if not project.queue.find(name)]
-    skeleton = _skeleton(prompt.stem)
-    for name in loose:
-        if skeleton and _skeleton(name) == skeleton:
-            return name
-    pointed = project.state.text("next_phase") if prompt is project.head else ""
-    return pointed if pointed and pointed in loose else exact
-
-
 def known_phase(project: Project, name: str) -> Phase | None:
     name = name.strip()
     if prompt := prompt_named(project, name):
-        return Phase(id_of(project, prompt), prompt)
+        return project.queue.phase_of(prompt)
     spellings = [*listed_names(project), project.state.text("next_phase"), project.state.text("current_phase")]
     return next((Phase(entry, None) for entry in spellings if entry and entry.lower() == name.lower()), None)
 

@@ -11,7 +11,7 @@ from casp_core.project.queue import Phase
 from casp_core.project.tree import FILE
 from casp_core.workflow import logbook
 from casp_core.workflow.lineup import file_under, point_at
-from casp_core.workflow.naming import id_of, known_phase, listed_names, phase_named
+from casp_core.workflow.naming import known_phase, listed_names, phase_named
 
 
 def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase:
@@ -26,7 +26,7 @@ def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase
     if known:
         return Phase(known.id, prompt)
     # A phase that the lists already name keeps its id.
-    own = id_of(project, prompt)
+    own = project.queue.id_of(prompt)
     return Phase(own if own in listed_names(project) else name.strip() or own, prompt)
 
 
@@ -101,23 +101,27 @@ def _declare(draft: Draft, project: Project, log: Document, phase: Phase) -> Non
 
 def close(draft: Draft, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
     project = draft.project
-    head, short = project.head, _closing_commit(project, commit)
+    head = project.head
+    short, change = _closing_point(project, commit)
     log = logbook.log_named(project, log_id) if log_id is not None else logbook.newest_log(project)
     if with_ship:
         if not head and project.state.next_prompt:
             raise CaspError(f"next_prompt names no file here: {project.state.next_prompt}; `casp recover` helps")
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
-        ship(draft, Phase(id_of(project, head), head), log_id)
+        ship(draft, project.queue.phase_of(head), log_id)
     draft.set_state(last_commit=short, updated_at=str(project.today))
     if log:
         draft.set_state(last_session_id=log.stem)
         draft.notes.append(f"recorded the commit {short} and the log {log.stem}")
     else:
         draft.notes.append(f"recorded the commit {short}")
-    _record_change(draft, project, project.git.resolve(short))
+    if change:
+        draft.set_state(last_change=change)
+    else:
+        draft.unset_state("last_change")
     if head and (with_ship or head.status == "shipped"):
-        phase = Phase(id_of(project, head), head)
+        phase = project.queue.phase_of(head)
         if not with_ship:
             file_under(draft, project, phase, "phases_shipped")
         move_on(draft, project, phase)
@@ -135,28 +139,19 @@ def move_on(draft: Draft, project: Project, shipped: Phase) -> None:
     )
 
 
-def _closing_commit(project: Project, commit: str | None) -> str:
+def _closing_point(project: Project, commit: str | None) -> tuple[str, str | None]:
+    """The short id to record; and on a branch its patch id, by which a squash of it is recognised."""
     project.require()
     git = project.git
     git.require()
     if not git.head:
         raise CaspError("there is no commit to record yet; commit the work first")
     sha = git.resolve("HEAD" if commit is None else commit)
-    if commit is not None and not git.is_ancestor(sha):
+    if not git.is_ancestor(sha):
         raise CaspError(f"{commit} is not in the history of HEAD")
-    return git.short(commit or "HEAD") or sha
-
-
-def _record_change(draft: Draft, project: Project, commit: str) -> None:
-    """On a branch, note what it changes, so that its squashed commit can be recognised."""
-    base = review.branch_start(project.git, commit)
-    change = search.patch_id(project.git, base, commit, project.state.surface) if base else None
-    if change:
-        draft.set_state(last_change=change)
-        return
-    draft.unset_state("last_change")
-    if base and base != commit:
-        draft.notes.append(
-            "this branch changes only the plan, so a squash of it could not be recognised; if it will be squashed, "
-            f"run `casp close --commit {project.git.short(base)}`"
-        )
+    base = review.branch_start(git, sha)
+    change = search.patch_id(git, base, sha, project.state.surface) if base else None
+    # A branch that changes only the plan has no patch. The work stands where it started, which a squash keeps.
+    if base and not change and commit is None:
+        sha = base
+    return git.short(sha) or sha, change

@@ -69,13 +69,13 @@ def test_a_branch_starts_from_the_local_default_when_that_is_ahead_of_the_remote
     assert repo.raised() == []
 
 
-def test_a_branch_that_only_plans_is_told_how_to_survive_a_squash(repo):
+def test_a_branch_that_only_plans_survives_a_squash(repo):
     start = repo.git("rev-parse", "--short", "HEAD")
     repo.git("switch", "-qc", "planning")
     repo.casp("new", "prompt", "--slug", "export", "--queue")
     repo.commit()
-    assert f"casp close --commit {start}" in repo.casp("close").out
-    assert "squash" not in repo.casp("close", "--commit", start).out
+    repo.casp("close")
+    assert repo.state["last_commit"] == start
     repo.commit("Close")
     repo.git("switch", "-q", "main")
     repo.git("merge", "-q", "--squash", "planning")
