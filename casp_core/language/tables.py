@@ -33,8 +33,13 @@ def _build(builder: lark.Transformer[Any, Any] | None = None) -> lark.Lark:
 
 def shipped_tables() -> Any:
     """None if they were built from another grammar, or by another lark."""
-    tables = json.loads(_read(TABLES), object_hook=lambda row: {int(k) if k.isdigit() else k: row[k] for k in row})
-    return tables if tables["stamp"] == _stamp() else None
+    tables = json.loads(_read(TABLES))
+    if tables["stamp"] != _stamp():
+        return None
+    # JSON keys are text, and lark looks these two up by number.
+    for holder, key in ((tables, "memo"), (tables["data"]["parser"]["parser"], "states")):
+        holder[key] = {int(number): value for number, value in holder[key].items()}
+    return tables
 
 
 def parser_with(builder: lark.Transformer[Any, Any]) -> lark.Lark:
