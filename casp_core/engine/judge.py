@@ -64,6 +64,13 @@ class Judge:
             for path, cause in sorted(self.project.tree.unreadable.items())
         ]
 
+    def get_ready(self) -> None:
+        """Load the rules while git answers its first questions, and then set it to work on the rest."""
+        if self.project.repository:
+            self.project.git.open()
+        self.rulebook  # noqa: B018
+        self.project.start_git()
+
     def check(self, only: Sequence[str] = (), strict: bool = False) -> Report:
         """The whole report, whatever goes wrong. `only` holds globs of the codes to run."""
         findings: list[Finding] = []
@@ -85,7 +92,7 @@ class Judge:
             findings.append(loads.finding(label, str(error), path=error.path, line=error.line))
             return
         if not only:
-            self.project.start_git()
+            self.get_ready()
         findings += self.setup_problems
         chosen = [rule for rule in self._select(only) if not self.policy.is_off(rule.code)]
         answers = self._run_all(chosen)

@@ -145,13 +145,15 @@ class Library:
         real, kind = self.tree.locate(folder)
         stamps = self.tree.raw_stamps(real) if kind == FOLDER else {}
         entries = self.tree.entries(folder)
-        names = sorted([name for name in entries if name.endswith(_MARKDOWN) and name[0] != "."])
-        if not names:
+        if not entries:
             return {}
         shelf, prefix = f"documents:{self._shelf}:{folder}", join(folder, "")
+        remembered = self._cache.table(shelf)
+        # The remembered names are already in order, which leaves little to sort.
+        newcomers = (name for name in entries.keys() - remembered if name.endswith(_MARKDOWN) and name[0] != ".")
+        names = sorted([*filter(entries.__contains__, remembered), *newcomers])
         if but and but.startswith(prefix) and but[len(prefix) :] in names:
             names.remove(but[len(prefix) :])
-        remembered = self._cache.table(shelf)
         documents, learned = {}, {}
         for name in names:
             parsed, stamp = remembered.get(name), stamps.get(name)
@@ -164,7 +166,8 @@ class Library:
         # A file that was asked for before its folder keeps its identity.
         documents.update({path: known for path, known in self._loose.items() if path in documents})
         if learned:
-            self._cache.replace(shelf, {name: remembered[name] for name in names if name in remembered} | learned)
+            known = remembered | learned
+            self._cache.replace(shelf, {name: known[name] for name in names if name in known})
         return documents
 
     def _parse(self, folder: str, name: str, stamp: Hashable) -> _Parsed:

@@ -5,6 +5,7 @@ from typing import Any
 
 from casp_core import __version__
 from casp_core.engine.finding import Report
+from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError, Unavailable
 from casp_core.project.git.process import literal
 from casp_core.project.git.repository import Repository
@@ -15,13 +16,14 @@ _RECENT = ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD")
 _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
 
 
-def start_git(project: Project) -> None:
+def start_git(judge: Judge) -> None:
     """Set git to work on everything that the screen shows, beside what the check asks of it."""
+    project = judge.project
     project.require()
     if (git := project.repository) and git.top:
         with suppress(CaspError):
             git.git.start(*_recent(git))
-            project.start_git()
+            judge.get_ready()
             _scan(project).start_summary(git.prefix)
 
 

@@ -33,8 +33,9 @@ def status(
             return say_json({"line": step}) if as_json else tell(step)
         from casp_core.workflow import status as standing
 
-        standing.start_git(project)
-        report = Judge(project).check()
+        judge = Judge(project)
+        standing.start_git(judge)
+        report = judge.check()
         view = standing.status(project, report)
         if as_json:
             return say_json(view)

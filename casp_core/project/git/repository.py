@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from casp_core.project.errors import CaspError
 from casp_core.project.git.process import Git, GitError, literal
-from casp_core.project.git.status import Status
+from casp_core.project.git.status import FILTERS, Status
 from casp_core.project.paths import find_git_root
 
 if TYPE_CHECKING:
     from casp_core.project.git.history import History
 
-_LATEST = 12
+_LATEST = 30
+_ANCESTRY = ("merge-base", "--is-ancestor")
 _SHALLOW = ("rev-parse", "--is-shallow-repository")
 _DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
 
@@ -57,15 +58,25 @@ class Repository:
             if "history" in vars(self):
                 self.history.close()
 
-    def start(self, recorded: str, surface: list[str]) -> None:
-        """Begin what a plain check will ask, so that git works while Python reads the prompts."""
+    def open(self) -> None:
+        """Begin the two quick questions whose answers `start` needs."""
         with suppress(GitError):
             if self.top:
                 self.git.start(*_describe(self.tip, _LATEST))
+                if not self.revision:
+                    self.git.start(*FILTERS)
+
+    def start(self, recorded: str, surface: list[str]) -> None:
+        """Begin what a plain check will ask, so that git works while Python reads the prompts."""
+        self.open()
+        with suppress(GitError):
+            if self.top:
                 scan = None if self.revision else self.scan(surface)
                 older = self.sha(recorded) if is_hex(recorded) else None
                 if older and self.head and older != self.head:
                     self.git.start(*self._difference(older, self.head))
+                    if older not in self._latest:
+                        self.git.start(*_ANCESTRY, older, self.head)
                 # The slow one goes last, or it would hold up the quick ones that are waited for.
                 if scan:
                     scan.start()
@@ -162,7 +173,7 @@ class Repository:
             return False
         if last == self.head and first in self._latest:
             return True
-        return self.git.maybe("merge-base", "--is-ancestor", first, last) is not None
+        return self.git.maybe(*_ANCESTRY, first, last) is not None
 
     def _difference(self, older: str, newer: str) -> tuple[str, ...]:
         within = f"--relative={self.prefix}/" if self.prefix else "--relative"

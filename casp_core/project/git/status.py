@@ -8,7 +8,7 @@ from casp_core.project.git.process import Git, blanked, literal
 from casp_core.project.paths import steps
 
 UNTRACKED, IGNORED = "??", "!!"
-_FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
 # `core.worktree` could point git at another folder, and the other two at fewer signs of an edit.
 _AS_ON_DISK = ("--work-tree=.", "-c", "core.checkStat=default", "-c", "core.trustctime=true")
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all")
@@ -24,7 +24,7 @@ class Status:
         self._git, self._paths = git, paths
         self._within = ("--", *map(literal, paths))
         # Comparing a file's content would run its clean filter, which can be any program.
-        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*_FILTERS) or "").split("\0") if name})
+        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*FILTERS) or "").split("\0") if name})
         keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
         self._options = (*_AS_ON_DISK, *(word for key in keys for word in blanked(key)))
         self._status = (*self._options, *_STATUS, f"--ignored={'traditional' if ignored else 'no'}", *self._within)
