@@ -4,7 +4,6 @@ from typing import Any
 
 from casp_core.engine.finding import Report
 from casp_core.engine.judge import Judge
-from casp_core.language.compiler import compile_query
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Program
 from casp_core.language.trace import Event, Trace
@@ -14,6 +13,8 @@ from casp_core.project.errors import CaspError, Unavailable
 
 def query(judge: Judge, expression: str) -> Any:
     """The value as plain data."""
+    from casp_core.language.compiler import compile_query
+
     source = Source("query", expression)
     try:
         program = Program(source, compile_query(source, judge.registry.schema))
@@ -29,7 +30,7 @@ def why(judge: Judge, code: str) -> tuple[list[Event], str]:
         raise CaspError(f"{code} is part of the engine, and has no conditions to show; `casp check` reports on it")
     judge.project.require()
     judge.project.start_git()
-    trace = Trace(rule.program.source, judge.registry.schema)
+    trace = Trace(rule.program.source, judge.rulebook.traced(rule))
     failure = trace.run(code, judge.facts, judge.settings.rule_timeout)
     if failure and isinstance(failure.__cause__, Unavailable):
         return trace.events, f"It does not apply: {failure.__cause__}."

@@ -20,7 +20,7 @@ from casp_core.project.tree import FOLDER, LINK, MIB, OUTSIDE, Tree
 
 TEST_SUFFIX = "_test.casp"
 RULE_FILE_LIMIT = MIB
-_PACKAGED: dict[tuple[str, str], tuple[Any, ...]] = {}
+_PACKAGED: dict[tuple[str, str, bool], tuple[Any, ...]] = {}
 """Packaged rules as compiled, shared by every project that this process checks."""
 
 
@@ -107,13 +107,18 @@ class Rulebook:
                 self._reject(file, diagnostic)
         return added
 
-    def _compile(self, file: RuleFile, most: int) -> Compiled:
-        shelf = f"rules:{self._stamp}:{file.package or self._root}"
-        key = (file.source.text, "" if file.package == BUILT_IN else self._registry.stamp)
+    def traced(self, rule: Predicate) -> Compiled:
+        """The rule's file, compiled to report each value that it sees."""
+        return self._compile(self.programs[rule.program], most=20, trace=True)
+
+    def _compile(self, file: RuleFile, most: int, trace: bool = False) -> Compiled:
+        shelf = f"{'traces' if trace else 'rules'}:{self._stamp}:{file.package or self._root}"
+        key = (file.source.text, "" if file.package == BUILT_IN else self._registry.stamp, trace)
         if not (known := _PACKAGED.get(key) or self._cache.table(shelf).get(key)):
             from casp_core.language.compiler import compile_file
 
-            self._cache.put(shelf, key, known := tuple(compile_file(file.source, self._registry.schema)), most)
+            known = tuple(compile_file(file.source, self._registry.schema, trace))
+            self._cache.put(shelf, key, known, most)
         if file.package:
             _PACKAGED[key] = known
         return Compiled(*known)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from casp_core.language.compiler import compile_file
 from casp_core.language.diagnostics import Source, Span
-from casp_core.language.program import Failure, Outcome, Program
-from casp_core.language.types import Schema
+from casp_core.language.program import Compiled, Failure, Outcome, Program
 from casp_core.language.values import show
 from casp_core.text import counted, shorten
 
@@ -20,9 +18,10 @@ class Event(NamedTuple):
 
 
 class Trace:
-    def __init__(self, source: Source, schema: Schema) -> None:
+    def __init__(self, source: Source, compiled: Compiled) -> None:
+        """The file must have been compiled with `trace`."""
         tracers = {"$saw": self._saw, "$decided": self._decided, "$walked": self._walked}
-        self._program = Program(source, compile_file(source, schema, trace=True), tracers)
+        self._program = Program(source, compiled, tracers)
         self._source, self._depth = source, 0
         self._seen: dict[int, Any] = {}
         self._outcomes: list[Outcome] = []

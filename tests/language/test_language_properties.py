@@ -75,7 +75,8 @@ def _result(expression):
     except Failure as failure:
         assert isinstance(failure.__cause__, RuleError) or "null has no field" in failure.message, failure.message
         return None
-    trace = Trace(Source("team.casp", spelled(text)), SCHEMA)
+    source = Source("team.casp", spelled(text))
+    trace = Trace(source, compile_file(source, SCHEMA, trace=True))
     assert trace.run("TEAM-X-001", facts(), 5) is None
     return outcomes[0].detail
 
