@@ -20,12 +20,11 @@ class Row(NamedTuple):
 
 _LOG = ("new log --slug HEAD_PHASE",)
 _SHIPPED = (*_LOG, "ship HEAD_PHASE")
+_ENDED = (*_SHIPPED, "work end")
 _CHAIN = [
     ("work continue --json", ("work next",)),
     ("work next", ()),
     ("work next --json", _SHIPPED),
-    ("work end", ()),
-    ("work find", ()),
     ("recover", ()),
 ]
 _OTHERS = [
@@ -67,6 +66,8 @@ ROWS = [
     Row("live hook", SMALL, 0.6, ("live claim src --session another",)),
     *[Row(c, shape, target) for c in ("plan next", "brief") for shape, target in ((FEW_ITEMS, 3), (MANY_ITEMS, 6))],
     *[Row(c, shape, target, before) for c, before in _CHAIN for shape, target in ((SMALL, 3), (LARGE, 6))],
+    *[Row("work end", f"{shape}, 1 left", target, _SHIPPED) for shape, target in ((SMALL, 3), (LARGE, 6))],
+    *[Row("work find", f"{shape}, 1 left", target, _ENDED) for shape, target in ((SMALL, 3), (LARGE, 6))],
     *[Row(command, SMALL, 3, before) for command, before in _OTHERS],
     *[Row(command, FEW_ITEMS, 3, before) for command, before in _PLANS],
     *[Row(c, shape) for c in ("(casp_core.check, in process)", "(an MCP call to check)") for shape in (SMALL, LARGE)],

@@ -58,6 +58,8 @@ class Subject:
         self.root = home / re.sub(r"\W+", "-", shape)
         if not self.root.exists():
             subprocess.run([sys.executable, Path(__file__).with_name("shapes.py"), shape, self.root], check=True)
+        # Writing new files back to the disk would slow whichever rows came first.
+        os.sync()
         self._is_fleet = not (self.root / ".git").exists()
         self._names = {}
         if not self._is_fleet:
@@ -83,7 +85,7 @@ class Subject:
         if row.command in SELF_TIMED:
             _, memory, _, output = timed([sys.executable, "-c", SELF_TIMED[row.command]], self.root)
             return float(output.split()[-1]), memory
-        argv, given, allowed = [*program, *self.words(row.command)], "", (0,)
+        argv, given = [*program, *self.words(row.command)], ""
         if row.command == "(the pre-push hook)":
             subprocess.run([*program, "install-hook", "--force"], cwd=self.root, check=True, capture_output=True)
             argv, tips = (
@@ -94,10 +96,8 @@ class Subject:
         elif row.command == "live hook":
             event = {"session_id": "one", "hook_event_name": "PreToolUse", "tool_name": "Edit", "cwd": str(self.root)}
             given = json.dumps(event | {"tool_input": {"file_path": str(self.root / "docs/a.md")}})
-        elif row.command in ("work end", "work find"):
-            allowed = (1,)
         seconds, memory, code, output = timed(argv, self.root, given)
-        if program is CASP and code not in allowed:
+        if program is CASP and code:
             raise SystemExit(f"{row.command} on {row.shape} exited {code}:\n{output}")
         return seconds, memory
 

@@ -38,9 +38,9 @@ def items(count, shipped, log):
     return "".join(f"\n  - id: step-{n}\n    title: Take step {n}{waits[n]}{proof}" for n in range(count))
 
 
-def project(root, phases, lines=40, items_each=0, rules=0, commits=0, files=0, edits=0, seed=0):
-    """Nine in ten phases have shipped, each with its log; the rest are queued in one chain."""
-    rng, shipped = random.Random(seed), phases - max(phases // 10, min(10, phases // 4))
+def project(root, phases, lines=40, items_each=0, rules=0, commits=0, files=0, edits=0, queued=0, seed=0):
+    """Most phases have shipped, each with its log; the rest are queued in one chain."""
+    rng, shipped = random.Random(seed), phases - (queued or max(phases // 10, min(10, phases // 4)))
     names = [f"{n}-{rng.choice(WORDS)}" for n in range(phases)]
     logs = [f"25-{1 + n // 14000:02}-{1 + n // 500 % 28:02}-{1 + n % 500:03}-{name}" for n, name in enumerate(names)]
     sentences = [f"- {' '.join(rng.choices(WORDS, k=10))}\n" for _ in range(200)]
@@ -105,6 +105,8 @@ def deepen(root, commits):
 SHAPES = {
     "40 phases": {"phases": 40, "edits": 26},
     "5,000 phases": {"phases": 5000},
+    "40 phases, 1 left": {"phases": 40, "queued": 1},
+    "5,000 phases, 1 left": {"phases": 5000, "queued": 1},
     "50,000 phases": {"phases": 50_000, "lines": 10},
     "100 items": {"phases": 20, "items_each": 5},
     "10,000 items": {"phases": 1000, "items_each": 10},
