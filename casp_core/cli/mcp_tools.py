@@ -37,7 +37,7 @@ def check(
 ) -> View:
     """Compare the plan's claims with the repository. Gives the verdict, and each FAIL and WARN with its fix."""
     report = api.check(only=only or (), rev=rev, base=base, strict=strict)
-    return report.as_json() | {"findings": [f._asdict() for f in dict.fromkeys(report.blocking + report.raised)]}
+    return report.as_json() | {"findings": [f._asdict() for f in report.worst_first]}
 
 
 def brief(session: Session = None) -> View:

@@ -51,6 +51,11 @@ class Report(NamedTuple):
         return [finding for finding in self.raised if self.strict or finding.severity == FAIL]
 
     @property
+    def worst_first(self) -> list[Finding]:
+        """The WARNs and FAILs, each once, with those that fail the gate ahead of the rest."""
+        return list(dict.fromkeys(self.blocking + self.raised))
+
+    @property
     def exit_code(self) -> int:
         return int(bool(self.blocking))
 

@@ -30,12 +30,12 @@ class RuleFile(NamedTuple):
     """The plugin that ships it. None for a team's own."""
 
 
-def packaged_files(registry: Registry, tests: bool = False) -> list[RuleFile]:
+def packaged_files(registry: Registry) -> list[RuleFile]:
     return [
         RuleFile(Source(f"{plugin.name}:{os.path.basename(path)}", _read_packaged(path)), plugin.name)
         for plugin in registry.plugins
         for path in plugin.rule_files
-        if tests or not path.endswith(TEST_SUFFIX)
+        if not path.endswith(TEST_SUFFIX)
     ]
 
 

@@ -112,6 +112,11 @@ class Document:
         return "\n".join(self._library.tree.read_text(self.path).split("\n")[start:end])
 
 
+def require_sound(document: Document) -> None:
+    if document.error:
+        raise Malformed(document.path, document.error_line, document.error)
+
+
 class Library:
     """The documents of one tree, each parsed once and remembered between runs."""
 

@@ -55,7 +55,7 @@ def status_text(status: View, around: View, report: Report, folder: str, paint: 
 def _check(report: Report, paint: Paint) -> list[str]:
     verdict = paint("✗ drift", FAIL) if report.blocking else paint("✓ clean", PASS)
     lines = [f"{verdict} · {tally(report, paint)}"]
-    raised = list(dict.fromkeys(report.blocking + report.raised))
+    raised = report.worst_first
     for finding in raised[:4]:
         text = shorten(f"{finding.rule} {finding.label}", _WIDTH - 18)
         lines.append(f"{paint(finding.severity.upper(), finding.severity)} {paint(text)}")

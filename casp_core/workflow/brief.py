@@ -28,9 +28,7 @@ def brief(project: Project, caller: Caller) -> View:
         "stage": stage_of(project, report, Transaction(project.root).was_interrupted)[0],
         **dict.fromkeys(("plan", "phase", "next", "progress")),
         **{key: [] for key in ("held", "deferred", "done", "shipped")},
-        "drift": [
-            f"{f.severity.upper()} {f.rule} {f.headline}" for f in dict.fromkeys(report.blocking + report.raised)
-        ],
+        "drift": [f"{f.severity.upper()} {f.rule} {f.headline}" for f in report.worst_first],
     }
     try:
         whole |= _work(project, Holds(project, caller))

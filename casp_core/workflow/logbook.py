@@ -3,8 +3,8 @@
 import re
 from itertools import chain
 
-from casp_core.project.documents import Document
-from casp_core.project.errors import CaspError, Malformed
+from casp_core.project.documents import Document, require_sound
+from casp_core.project.errors import CaspError
 from casp_core.project.git import search
 from casp_core.project.logs import cited_paths, declared_phases
 from casp_core.project.paths import from_here, inside
@@ -23,11 +23,6 @@ def log_named(project: Project, name: str) -> Document:
         raise CaspError(f"there is no log '{name}' in {project.state.logs_dir}; {hint}")
     require_sound(log)
     return log
-
-
-def require_sound(document: Document) -> None:
-    if document.error:
-        raise Malformed(document.path, document.error_line, document.error)
 
 
 def _number(log_id: str) -> str | None:

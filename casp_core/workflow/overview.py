@@ -61,7 +61,7 @@ def _check(report: Report) -> View:
     return {
         "verdict": report.verdict,
         "summary": report.summary,
-        "raised": _some([finding._asdict() for finding in dict.fromkeys(report.blocking + report.raised)]),
+        "raised": _some([finding._asdict() for finding in report.worst_first]),
         "passed": _some([finding._asdict() for finding in report.findings if finding.severity == PASS]),
     }
 

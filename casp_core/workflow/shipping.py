@@ -1,6 +1,6 @@
 """The end of a session: `ship` and `close`."""
 
-from casp_core.project.documents import Document
+from casp_core.project.documents import Document, require_sound
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError
 from casp_core.project.git import review, search
@@ -43,7 +43,7 @@ def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
     project, prompt = draft.project, phase.prompt
     if not prompt:
         raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
-    logbook.require_sound(prompt)
+    require_sound(prompt)
     if not (prompt.has_frontmatter or prompt.path.lower().endswith(".md")):
         raise CaspError(f"{prompt.path} is not a prompt: it is not Markdown, and has no frontmatter")
     if prompt.status == "archived":

@@ -94,7 +94,7 @@ def _proceed(draft: Draft, verb: str, caller: Caller, take: Sequence[str], repor
     answer["stage_after"], wrong = stage_of(draft.project, report)
     if wrong:
         return answer | _inconsistent(wrong)
-    answer["drift"] = [finding._asdict() for finding in dict.fromkeys(report.blocking + report.raised)][:_SHOWN]
+    answer["drift"] = [finding._asdict() for finding in report.worst_first][:_SHOWN]
     if verb == "next":
         _begin(draft)
         answer["stage_after"] = "active"

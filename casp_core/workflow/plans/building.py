@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from casp_core.project.documents import require_sound
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError, UsageError
 from casp_core.project.items import KINDS, Item
@@ -12,7 +13,6 @@ from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.workflow.drafting import create, draft_phase
 from casp_core.workflow.lineup import prompt_at, prompt_for, put_in, take_out
-from casp_core.workflow.logbook import require_sound
 from casp_core.workflow.naming import checked_slug, known_phase, phase_named, slug_from, words_of
 from casp_core.workflow.plans import recall
 from casp_core.workflow.plans.refs import plan_named, why_closed, work_named

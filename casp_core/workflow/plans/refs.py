@@ -1,12 +1,12 @@
 """What a reference names: a plan, a phase or an item."""
 
+from casp_core.project.documents import require_sound
 from casp_core.project.errors import CaspError
 from casp_core.project.items import Item
 from casp_core.project.plans import Node, Plan
 from casp_core.project.project import Project
 from casp_core.project.queue import Phase
 from casp_core.text import suggestion
-from casp_core.workflow.logbook import require_sound
 from casp_core.workflow.naming import known_phase, phase_named
 
 
