@@ -3,6 +3,7 @@
 import marshal
 import os
 import sys
+import time
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -12,10 +13,14 @@ from casp_core import __version__
 
 SIZE_LIMIT = 256 << 20
 COUNT_LIMIT = 2000
+TRIM_PAUSE = 60
+"""Seconds. Trimming looks at every file, which is too slow to do for each project of a fleet."""
 
 
 class Cache:
     """Tables of plain values. Each entry's key must say what the entry was computed from."""
+
+    _trimmed_at = -float("inf")
 
     def __init__(self, repository: str | None) -> None:
         """With no repository, tables live in memory alone."""
@@ -49,7 +54,8 @@ class Cache:
             with suppress(OSError):
                 os.makedirs(self._folder, mode=0o700, exist_ok=True)
                 grown = [self._store(name) for name in self._changed]
-                if any(grown):
+                if any(grown) and time.monotonic() >= Cache._trimmed_at + TRIM_PAUSE:
+                    Cache._trimmed_at = time.monotonic()
                     self._trim(self._folder)
         self._changed.clear()
 
@@ -72,12 +78,14 @@ class Cache:
         """Write a table, and say whether its file is new or large."""
         label, path = self._place(name)
         payload = marshal.dumps((label, self._tables[name]))
-        grown = len(payload) > 1 << 17 or not os.path.exists(path)
-        partial = f"{path}.{os.getpid()}"
-        with open(partial, "wb") as file:
+        is_new = not os.access(path, os.W_OK)
+        if is_new and os.path.lexists(path):
+            os.unlink(path)
+        # In place, since replacing a file waits for the disk. The checksum tells a reader of a half-written one.
+        with open(path, "wb" if is_new else "r+b") as file:
             file.write(zlib.crc32(payload).to_bytes(4) + payload)
-        os.replace(partial, path)
-        return grown
+            file.truncate()
+        return is_new or len(payload) > 1 << 17
 
     @staticmethod
     def _trim(folder: str) -> None:

@@ -42,8 +42,9 @@ class Project:
     def on_disk(
         cls, root: str, *, use_git: bool = True, base: str | None = None, day: date | str | None = None
     ) -> "Project":
-        git = Repository(root, base=base) if use_git else None
-        return cls(root, WorkTree(root), git, today(day), Cache(find_git_root(root) or root))
+        cache = Cache(find_git_root(root) or root)
+        git = Repository(root, base=base, cache=cache) if use_git else None
+        return cls(root, WorkTree(root), git, today(day), cache)
 
     def with_tree(self, tree: Tree) -> "Project":
         return Project(self.root, tree, self.repository, self.today, self.cache)

@@ -34,6 +34,7 @@ class Tree(ABC):
         self.unreadable: dict[str, str] = {}
         """The cause for each path that could not be read."""
         self._listings: dict[str, dict[str, str]] = {}
+        self._real_folders: set[str] = set()
 
     @abstractmethod
     def raw_entries(self, folder: str) -> dict[str, str]:
@@ -67,6 +68,8 @@ class Tree(ABC):
 
     def locate(self, path: str) -> tuple[str, str]:
         """The link-free path and the kind of what is there."""
+        if path in self._real_folders:
+            return path, FOLDER
         folder, slash, name = path.rpartition("/")
         if (folder or not slash) and (listed := self._listings.get(folder)) and listed.get(name) == FILE:
             return path, FILE
@@ -83,10 +86,12 @@ class Tree(ABC):
             while rest and kind == FOLDER:
                 folder, real = real, join(real, rest.pop(0))
                 try:
-                    kind = self.raw_kind(real)
+                    kind = FOLDER if real in self._real_folders else self.raw_kind(real)
                 except PermissionError as error:
                     # The folder is the one defect, however many paths lie below it.
                     raise self.refuse(folder, error) from None
+                if kind == FOLDER:
+                    self._real_folders.add(real)
             if kind != LINK:
                 return (clean, MISSING) if rest else (real, kind)
             path = posixpath.join(posixpath.dirname(real), self.raw_target(real), *rest)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -73,8 +74,41 @@ def test_no_cache_is_kept_where_a_commit_could_forge_it(repo):
 def test_the_cache_stays_bounded(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(caching, "COUNT_LIMIT", 3)
+    monkeypatch.setattr(caching, "TRIM_PAUSE", 0)
     for n in range(6):
         cache = caching.Cache("/elsewhere")
         cache.put(f"table {n}", "key", n, most=1)
         cache.save()
     assert len(list((tmp_path / "casp").iterdir())) == 3
+
+
+def test_a_table_that_shrinks_is_stored_whole(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for table in ({"key": "long" * 1000}, {"key": "short"}):
+        cache = caching.Cache("/elsewhere")
+        cache.replace("table", table)
+        cache.save()
+        assert caching.Cache("/elsewhere").table("table") == table
+
+
+def test_a_reader_among_writers_sees_one_whole_table_or_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    tables = [{"key": str(n) * (n + 1) * 20_000} for n in range(4)]
+
+    def write_and_read(table):
+        cache = caching.Cache("/elsewhere")
+        cache.replace("table", table)
+        cache.save()
+        return caching.Cache("/elsewhere").table("table")
+
+    with ThreadPoolExecutor(len(tables)) as pool:
+        assert all(seen in (*tables, {}) for seen in pool.map(write_and_read, tables * 50))
+
+
+def test_remembered_changes_follow_the_commits(repo):
+    assert repo.raised() == repo.raised() == []
+    repo.write("src/shop.py", "changed")
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    assert repo.raised() == repo.raised() == ["warn GIT-001"]
+    repo.git("reset", "-q", "--hard", "HEAD@{1}")
+    assert repo.raised() == []

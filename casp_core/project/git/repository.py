@@ -5,7 +5,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from casp_core.project.cache import Cache
 from casp_core.project.errors import CaspError
+from casp_core.project.git.index import has_no_flags
 from casp_core.project.git.process import Git, GitError, literal
 from casp_core.project.git.status import FILTERS, Status
 from casp_core.project.paths import find_git_root
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from casp_core.project.git.history import History
 
 _LATEST = 30
+_MOST_KEPT = 1000
 _ANCESTRY = ("merge-base", "--is-ancestor")
 _SHALLOW = ("rev-parse", "--is-shallow-repository")
 _DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
@@ -34,7 +37,13 @@ class Repository:
     """
 
     def __init__(
-        self, root: str, *, base: str | None = None, revision: str | None = None, history: "History | None" = None
+        self,
+        root: str,
+        *,
+        base: str | None = None,
+        revision: str | None = None,
+        history: "History | None" = None,
+        cache: Cache | None = None,
     ) -> None:
         self.root, self.base, self.revision = root, base, revision
         self.top = history.top if history else find_git_root(root)
@@ -45,6 +54,7 @@ class Repository:
         # A past commit's project need not exist on disk, so git runs at the top.
         self.git = history.git if history else Git(self.top or root)
         self._shared = history
+        self._cache, self._shelf = cache or Cache(None), f"changes:{root}"
 
     @cached_property
     def history(self) -> "History":
@@ -74,7 +84,8 @@ class Repository:
                 scan = None if self.revision else self.scan(surface)
                 older = self.sha(recorded) if is_hex(recorded) else None
                 if older and self.head and older != self.head:
-                    self.git.start(*self._difference(older, self.head))
+                    if (difference := self._difference(older, self.head)) not in self._cache.table(self._shelf):
+                        self.git.start(*difference)
                     if older not in self._latest:
                         self.git.start(*_ANCESTRY, older, self.head)
                 # The slow one goes last, or it would hold up the quick ones that are waited for.
@@ -180,7 +191,13 @@ class Repository:
         return (*_DIFF, within, older, newer, "--", literal(self.prefix))
 
     def changed(self, older: str, newer: str = "HEAD") -> list[str]:
-        return self.git.names(*self._difference(self.resolve(older), self.resolve(newer)))
+        """The question names its commits by full ids, so its answer holds for ever and is kept between runs."""
+        difference = self._difference(self.resolve(older), self.resolve(newer))
+        if (paths := self._cache.table(self._shelf).get(difference)) is None:
+            paths = self.git.names(*difference)
+            if len(paths) <= _MOST_KEPT:
+                self._cache.put(self._shelf, difference, paths, most=8)
+        return list(paths)
 
     def in_repository(self, path: str) -> str:
         """A project path as seen from the top of the repository."""
@@ -195,8 +212,12 @@ class Repository:
         """The last arguments of a `rev-list` that is to see only the commits which touch the project."""
         return ("--full-history", "--", literal(self.prefix)) if self.prefix else ("--",)
 
+    @cached_property
+    def _unflagged(self) -> bool:
+        return self.head is not None and has_no_flags(self.git.folder, len(self.head) // 2)
+
     def scan(self, folders: list[str], ignored: bool = True) -> Status:
-        return Status(self.git, [self.in_repository(folder) for folder in folders], ignored)
+        return Status(self.git, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""

@@ -20,8 +20,9 @@ _OVERLOOKED_ENTRY = r"\0([a-zS]) (\d+) (\w+) \d\t([^\0]+)"
 class Status:
     """The files under some paths, which are spelled from the top of the repository."""
 
-    def __init__(self, git: Git, paths: list[str], ignored: bool = True) -> None:
-        self._git, self._paths = git, paths
+    def __init__(self, git: Git, paths: list[str], ignored: bool, unflagged: bool) -> None:
+        """With `unflagged`, git is known to overlook nothing."""
+        self._git, self._paths, self._unflagged = git, paths, unflagged
         self._within = ("--", *map(literal, paths))
         # Comparing a file's content would run its clean filter, which can be any program.
         drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*FILTERS) or "").split("\0") if name})
@@ -31,7 +32,8 @@ class Status:
         self._tags = (*self._options, "ls-files", "-z", "-v", *self._within)
 
     def start(self) -> None:
-        self._git.start(*self._tags)
+        if not self._unflagged:
+            self._git.start(*self._tags)
         self._git.start(*self._status)
 
     def _elsewhere(self, folder: str) -> tuple[str, ...]:
@@ -66,7 +68,7 @@ class Status:
         return not any(os.path.islink(f"{self._git.folder}/{step}") for step in steps(folder))
 
     def _overlooked(self) -> dict[str, str]:
-        if not re.search(_OVERLOOKED, "\0" + self._git.text(*self._tags)):
+        if self._unflagged or not re.search(_OVERLOOKED, "\0" + self._git.text(*self._tags)):
             return {}
         entries = self._git.text(*self._options, "ls-files", "-z", "-v", "--stage", *self._within)
         codes: dict[str, str] = {}
