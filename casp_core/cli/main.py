@@ -40,7 +40,8 @@ def run() -> None:
 
         code = answer(sys.stdin.buffer, sys.stderr.buffer)
     else:
-        gc.disable()
+        # So seldom that one check never stops for it, yet a thousand in a row do not fill the memory.
+        gc.set_threshold(200_000, 1, 1)
         code = main(words)
     try:
         sys.stdout.flush()

@@ -1,7 +1,6 @@
 """`casp mcp`: the tools of `mcp_tools`, served over standard input and output."""
 
 import functools
-import gc
 import inspect
 import os
 from collections.abc import Awaitable, Callable
@@ -34,9 +33,6 @@ class _Server(MCPServer[None]):
 
 
 def serve(folder: str, session: str | None) -> None:
-    # The entry point turns the collector off, which suits only a process that is about to end.
-    gc.freeze()
-    gc.enable()
     os.chdir(folder)
     if session:
         os.environ["CASP_SESSION"] = session
