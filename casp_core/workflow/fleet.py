@@ -9,9 +9,12 @@ from casp_core.engine.api import check
 from casp_core.engine.finding import Report
 from casp_core.engine.judge import incomplete
 from casp_core.project.errors import CaspError, UsageError
+from casp_core.project.git.process import Git
 from casp_core.project.paths import holds_state
 
 _SKIPPED = ("node_modules", "dist", "build")
+# Windows can wait on no more.
+_MOST_WORKERS = 60
 
 
 def find_projects(top: str) -> list[str]:
@@ -41,6 +44,13 @@ def _check_one(top: str, options: dict[str, Any], name: str) -> Report:
         return Report([incomplete(error)])
 
 
+def _prepare_worker() -> None:
+    from shutil import which
+
+    # A worker starts git hundreds of times, and need search PATH only once.
+    Git.program = which(Git.program) or Git.program
+
+
 def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
     """In the order of `names`, on all cores."""
     work = partial(_check_one, top, options)
@@ -49,5 +59,6 @@ def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
     if rest := names[1:]:
         from concurrent.futures import ProcessPoolExecutor
 
-        with ProcessPoolExecutor(min(len(rest), 60, (os.cpu_count() or 1) + 1)) as pool:
+        workers = min(len(rest), _MOST_WORKERS, os.cpu_count() or 1)
+        with ProcessPoolExecutor(workers, initializer=_prepare_worker) as pool:
             yield from pool.map(work, rest, chunksize=4)

@@ -53,7 +53,7 @@ def check(
         raise UsageError(f"'{root}' is a folder to search, which needs --all")
     try:
         if every:
-            from casp_core.cli.commands.history import check_all
+            from casp_core.cli.commands.fleet import check_all
 
             return check_all(
                 printer, root or ".", rev=rev, base=base, only=only or (), strict=strict, today=today, no_git=no_git

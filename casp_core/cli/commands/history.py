@@ -1,9 +1,8 @@
-"""Commands that judge more than the working tree: the past, and a fleet of projects."""
+"""Commands that look at the past."""
 
 from __future__ import annotations
 
-import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from casp_core.cli.output import painter, say, say_json, say_written, with_progress
 from casp_core.cli.reports import Printer
@@ -12,8 +11,7 @@ from casp_core.engine.finding import Report
 from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError
 from casp_core.project.past import Past
-from casp_core.project.paths import STATE_FILE, find_root, inside
-from casp_core.project.project import today as chosen_day
+from casp_core.project.paths import find_root
 from casp_core.report.history import audit_text, state_diff_text
 from casp_core.workflow import history
 
@@ -32,23 +30,6 @@ if TYPE_CHECKING:
         Strict,
         Today,
     )
-
-
-def check_all(printer: Printer, top: str, **options: Any) -> int:
-    from casp_core.workflow import fleet
-
-    chosen_day(options["today"])
-    names = fleet.find_projects(top)
-    checked = with_progress(fleet.check_each(top, names, **options), len(names), "Checking")
-    reports = list(zip(names, checked, strict=True))
-    document = {
-        "root": os.path.abspath(top),
-        "cockpits": [{"root": name} | report.as_json() for name, report in reports],
-    }
-    findings = [
-        f._replace(path=inside(f"{name}/{f.path or STATE_FILE}")) for name, report in reports for f in report.findings
-    ]
-    return printer.several(reports, "project", document, Report(findings, options["strict"]))
 
 
 def verify(

@@ -35,9 +35,11 @@ class GitError(CaspError):
 class Git:
     """Runs git in one folder. Each distinct command runs once."""
 
+    program = "git"
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self._command = ["git", "-C", folder, *(word for setting in SETTINGS for word in ("-c", setting))]
+        self._command = [self.program, "-C", folder, *(word for setting in SETTINGS for word in ("-c", setting))]
         inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_KEPT)}
         self._environment = inherited | ENVIRONMENT
         self._running: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
