@@ -14,6 +14,8 @@ class Row(NamedTuple):
     """Commands that prepare each run, and are not timed."""
     cold: bool = False
     """Whether the cache is emptied before each run."""
+    unchanged: bool = False
+    """Whether to leave out the new commit before each run."""
     per: int = 1
     """The number of units of work, by which the time is divided."""
 
@@ -60,7 +62,7 @@ ROWS = [
     Row("check", FEW_ITEMS, 1.6),
     Row("check", MANY_ITEMS, 3.4),
     Row("check", "5,000 phases, 100 rules", 5.4),
-    Row("check --all", "100 projects", 13),
+    *[Row("check --all", "100 projects", 13, unchanged=unchanged) for unchanged in (False, True)],
     Row("verify HEAD~50..HEAD", SMALL, 0.4, per=50),
     Row("(the pre-push hook)", SMALL, 3),
     Row("live hook", SMALL, 0.6, ("live claim src --session another",)),
@@ -73,6 +75,8 @@ ROWS = [
     *[Row(c, shape) for c in ("(casp_core.check, in process)", "(an MCP call to check)") for shape in (SMALL, LARGE)],
     *[Row(command, LARGE, None, before) for command, before in _OTHERS[-3:]],
     Row("(the pre-push hook)", LARGE),
+    Row("verify HEAD~50..HEAD", "5,000 phases, 50 commits", per=50),
+    *[Row("check --all", shape, unchanged=True) for shape in ("1,000 projects", "20 projects of 5,000 phases")],
     *[Row(command, MANY_ITEMS) for command in ("plan show", _DONE)],
     Row("check", MANY_ITEMS, cold=True),
     *[Row("check", shape, cold=cold) for shape in _UNTUNED for cold in (False, True)],

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from rows import ROWS
-from shapes import commit, git, write
+from shapes import FLEETS, commit, git, write
 
 FLOOR = [sys.executable, "-c", "import attrs, json, pluggy, subprocess"]
 CASP = [str(Path(sys.executable).with_name("casp"))]
@@ -60,22 +60,21 @@ class Subject:
             subprocess.run([sys.executable, Path(__file__).with_name("shapes.py"), shape, self.root], check=True)
         # Writing new files back to the disk would slow whichever rows came first.
         os.sync()
-        self._is_fleet = not (self.root / ".git").exists()
-        self._names = {}
-        if not self._is_fleet:
-            git(self.root, "tag", "--force", "start", git(self.root, "tag", "--list", "start") or "HEAD")
-            queued = json.loads(git(self.root, "show", "start:casp/state.json"))["phases_queued"]
-            self._names = {"HEAD_PHASE": queued[0], "LAST_PHASE": queued[-1]}
+        self._repositories = sorted(self.root.iterdir()) if shape in FLEETS else [self.root]
+        for root in self._repositories:
+            git(root, "tag", "--force", "start", git(root, "tag", "--list", "start") or "HEAD")
+        queued = json.loads(git(self._repositories[0], "show", "start:casp/state.json"))["phases_queued"]
+        self._names = {"HEAD_PHASE": queued[0], "LAST_PHASE": queued[-1]}
 
     def words(self, command):
         return shlex.split(re.sub(r"\w+_PHASE", lambda found: self._names[found[0]], command))
 
     def prepare(self, row):
-        if not self._is_fleet:
-            git(self.root, "reset", "-q", "--hard", "start")
-            git(self.root, "clean", "-fdxq")
-            write(self.root, "casp/notes.txt", f"{time.time()}\n")
-            commit(self.root, "Take a note")
+        for root in () if row.unchanged else self._repositories:
+            git(root, "reset", "-q", "--hard", "start")
+            git(root, "clean", "-fdxq")
+            write(root, "casp/notes.txt", f"{time.time()}\n")
+            commit(root, "Take a note")
         for command in row.before:
             subprocess.run([*CASP, *self.words(command)], cwd=self.root, check=True, capture_output=True)
         if row.cold:
@@ -130,7 +129,7 @@ def main():
         floors = []
         for row in ROWS:
             name = row.command.strip("()") if row.command[0] == "(" else f"`{row.command}`"
-            name += ", empty cache" * row.cold + ", per commit" * (row.per > 1)
+            name += ", empty cache" * row.cold + ", no new commit" * row.unchanged + ", per commit" * (row.per > 1)
             if re.search(options.only, f"{name} | {row.shape}"):
                 subject = Subject(row.shape, (options.keep or Path(scratch)).resolve())
                 seconds, memory, floor = measure(row, subject, CASP, options.runs)

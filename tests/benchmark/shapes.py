@@ -115,10 +115,19 @@ SHAPES = {
     "200 prompts of 350 KB": {"phases": 200, "lines": 5000},
     "50,000 commits": {"phases": 40, "commits": 50_000},
     "100,000 other files": {"phases": 40, "files": 100_000},
-    "100 projects": None,
+    "5,000 phases, 50 commits": {"phases": 5000, "edits": 26},
+}
+FLEETS = {
+    "100 projects": (100, {"phases": 40}),
+    "1,000 projects": (1000, {"phases": 10, "lines": 5}),
+    "20 projects of 5,000 phases": (20, {"phases": 5000, "lines": 5}),
 }
 
 if __name__ == "__main__":
-    shape, folder = SHAPES[sys.argv[1]], Path(sys.argv[2])
-    for number in range(1 if shape else 100):
-        project(folder if shape else folder / f"project-{number:03}", **shape or {"phases": 40}, seed=number)
+    name, folder = sys.argv[1], Path(sys.argv[2])
+    if name in FLEETS:
+        count, shape = FLEETS[name]
+        for number in range(count):
+            project(folder / f"project-{number:03}", **shape, seed=number)
+    else:
+        project(folder, **SHAPES[name])
