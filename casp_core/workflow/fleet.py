@@ -61,4 +61,5 @@ def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
 
         workers = min(len(rest), _MOST_WORKERS, os.cpu_count() or 1)
         with ProcessPoolExecutor(workers, initializer=_prepare_worker) as pool:
-            yield from pool.map(work, rest, chunksize=4)
+            # Batches save messages, and at least eight for each worker keep all of them busy to the end.
+            yield from pool.map(work, rest, chunksize=max(1, min(8, len(rest) // workers // 8)))
