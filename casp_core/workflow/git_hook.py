@@ -46,6 +46,11 @@ class GitHook:
         """The hook that git runs, which core.hooksPath moves."""
 
     @property
+    def is_casps_alone(self) -> bool:
+        """Whether the hook that git runs is casp's script and no more, so that nothing else can read its input."""
+        return _is_as_written(_read(self.active_path) or b"")
+
+    @property
     def trouble(self) -> str | None:
         """Why pushes are not gated by this installation of casp."""
         content = _read(self.active_path)

@@ -35,6 +35,13 @@ def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
     return [Update(tip, environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), environment.get("PRE_COMMIT_FROM_REF", ""))]
 
 
+def likely_updates(git: Repository) -> list[Update]:
+    """For a hook whose lines another command may have read: HEAD, unless a remote is known to have it."""
+    if not (git.head and git.git.text("rev-list", "-1", git.head, "--not", "--remotes", "--")):
+        return []
+    return [Update(git.head, f"refs/heads/{git.branch}" if git.branch else "", "")]
+
+
 def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]]:
     """A title and a report for each project of each tip."""
     git = past.repository

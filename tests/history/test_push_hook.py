@@ -180,8 +180,20 @@ def test_lines_added_to_the_managed_hook_are_never_lost(hooked, options):
     assert "make lint" in hooked.read(".git/hooks/pre-push.bak")
 
 
-def test_a_hook_whose_input_was_used_up_says_that_it_checked_nothing(repo):
-    assert "nothing was checked" in repo.casp("pre-push").err
+def test_drift_is_stopped_though_another_command_has_read_the_hooks_input(hooked):
+    hooked.replace(".git/hooks/pre-push", "\npython=", "\ncat >/dev/null\npython=")
+    assert "nothing was checked" in push(hooked, "main").err
+    spoil(hooked)
+    refused = push(hooked, "main")
+    assert refused.code and "HEAD is checked in its place" in refused.err and "CASP-PROMPT-003" in refused.err
+    hooked.git("revert", "--no-edit", "HEAD")
+    assert push(hooked, "main").code == 0
+
+
+def test_a_push_with_nothing_to_send_passes_in_silence_whatever_head_holds(hooked):
+    hooked.git("switch", "-qc", "draft")
+    spoil(hooked)
+    assert push(hooked, "-q", "main") == (0, "", "")
 
 
 def test_doctor_accepts_a_hook_of_ones_own_that_runs_casp(repo):

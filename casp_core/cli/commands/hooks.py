@@ -11,6 +11,8 @@ from casp_core.project.errors import UsageError
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, DryRun, Option
+    from casp_core.project.git.repository import Repository
+    from casp_core.workflow.pushes import Update
 
 
 def install_hook(
@@ -40,19 +42,28 @@ def pre_push(
     from casp_core.report.findings import report_text
     from casp_core.workflow import pushes
 
-    if pre_commit:
-        updates = pushes.updates_from_pre_commit(os.environ)
-    elif on_terminal():
+    if on_terminal() and not pre_commit:
         raise UsageError("git's pre-push hook runs this; `casp verify HEAD` checks a commit by hand")
-    else:
-        lines = os.fsdecode(sys.stdin.buffer.read())
-        updates = pushes.updates_from_git(lines)
-        # git gives no lines when all is up to date, and that looks the same as lines that another command has read.
-        if not lines.strip():
-            say(["casp: standard input names nothing to push, so nothing was checked"], sys.stderr)
     blocked = False
     with Past(os.path.realpath(".")) as past:
+        updates = pushes.updates_from_pre_commit(os.environ) if pre_commit else _updates_on_stdin(past.repository)
         for title, report in pushes.judge_push(past, updates):
             say(report_text(report, painter(stream=sys.stderr), quiet=True, title=title), sys.stderr)
             blocked |= bool(report.blocking)
     return blocked
+
+
+def _updates_on_stdin(git: Repository) -> list[Update]:
+    from casp_core.workflow import pushes
+
+    if lines := os.fsdecode(sys.stdin.buffer.read()).strip():
+        return pushes.updates_from_git(lines)
+    from casp_core.workflow.git_hook import GitHook
+
+    # git gives no lines when all is up to date, and that looks the same as lines that another command has read.
+    if GitHook(git).is_casps_alone:
+        return []
+    updates = pushes.likely_updates(git)
+    outcome = "HEAD is checked in its place" if updates else "nothing was checked"
+    say([f"casp: standard input names nothing to push, so {outcome}"], sys.stderr)
+    return updates
