@@ -40,7 +40,7 @@ def run() -> None:
 
         code = answer(sys.stdin.buffer, sys.stderr.buffer)
     else:
-        # So seldom that one check never stops for it, yet a thousand in a row do not fill the memory.
+        # So seldom that a usual check never stops for it, yet a thousand in a row do not fill the memory.
         gc.set_threshold(200_000, 1, 1)
         code = main(words)
     try:
