@@ -112,6 +112,10 @@ class Document:
         return "\n".join(self._library.tree.read_text(self.path).split("\n")[start:end])
 
 
+def slug_of(name: str) -> str:
+    return name.lower().removeprefix("phase-")
+
+
 def require_sound(document: Document) -> None:
     if document.error:
         raise Malformed(document.path, document.error_line, document.error)
@@ -177,7 +181,7 @@ class Library:
 
     def _parse(self, folder: str, name: str, stamp: Hashable) -> _Parsed:
         path, stem = join(folder, name), name[:-3] if name[-3:].lower() == ".md" else name
-        slug = stem.lower().removeprefix("phase-")
+        slug = slug_of(stem)
         try:
             text = self._read(path)
             meta = read_frontmatter(text, path)

@@ -30,7 +30,3 @@ def listed(value: Any) -> list[str]:
 def cited_paths(prompt: Document) -> list[str]:
     """The paths in a prompt's `session_log`, in their clean spelling."""
     return [inside(path) or path for path in listed(prompt.meta.get("session_log"))]
-
-
-def slug_of(name: str) -> str:
-    return name.lower().removeprefix("phase-")

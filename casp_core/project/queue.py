@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from casp_core.project.documents import OPEN, Document
+from casp_core.project.documents import OPEN, Document, slug_of
 from casp_core.project.items import is_set
-from casp_core.project.logs import declared_phases, is_placeholder, slug_of
+from casp_core.project.logs import declared_phases, is_placeholder
 from casp_core.project.state import State
 
 LISTS = ("phases_shipped", "phases_queued", "phases_backlog")

@@ -6,7 +6,7 @@ from typing import Any
 from casp_core.engine.judge import Judge
 from casp_core.project.errors import CaspError
 from casp_core.project.paths import STATE_FILE
-from casp_core.project.plans import Node, Plan
+from casp_core.project.plans import Plan
 from casp_core.project.project import Project
 from casp_core.project.transaction import Transaction
 from casp_core.text import shorten
@@ -66,13 +66,12 @@ def _work(project: Project, holds: Holds) -> View:
     done = [item for item in reversed(plans.all_items) if item.is_done and not item.is_removed]
     # The list will be cut, and what was done in an open phase is the likeliest to be done again.
     done.sort(key=lambda item: not item.prompt.is_open)
-    holdable: list[Node] = [*project.queue.open, *plans.all_items]
     return {
         "plan": plan and {"slug": plan.slug, "goal": plan.goal, "boundary": plan.boundary or None},
         "phase": head and {"id": project.queue.id_of(head), "path": head.path, "status": head.status},
         "next": item and {"ref": item.ref, "title": item.title},
         "progress": progress_of(project, plan.phases) if plan else None,
-        "held": [{"ref": plans.ref_of(node), "holder": holds.holder_of(node)} for node in holdable if holds.on(node)],
+        "held": [{"ref": plans.ref_of(node), "holder": holds.holder_of(node)} for node, _ in holds.held()],
         "deferred": [{"ref": row["ref"], "reason": row["reason"]} for row in backlog.deferred(project)],
         "done": [{"ref": item.ref, "title": item.title} for item in done],
         "shipped": project.state.names("phases_shipped")[::-1],

@@ -2,10 +2,10 @@
 
 import re
 
+from casp_core.project.documents import slug_of
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError
 from casp_core.project.frontmatter import read_frontmatter
-from casp_core.project.logs import slug_of
 from casp_core.project.paths import join
 from casp_core.project.project import Project
 from casp_core.project.queue import LISTS

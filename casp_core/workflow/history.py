@@ -20,7 +20,7 @@ class Listed(NamedTuple):
 
 
 def _log(git: Repository, span: str, *options: str) -> list[Listed]:
-    lines = git.git.text("rev-list", "--format=%H %h %s", span, *options).split("\n")[1::2]
+    lines = git.git.formatted("rev-list", "--format=%H %h %s", span, *options)
     return [Listed(*line.split(" ", 2)) for line in lines]
 
 

@@ -4,9 +4,8 @@ import re
 import unicodedata
 import zlib
 
-from casp_core.project.documents import Document
+from casp_core.project.documents import Document, slug_of
 from casp_core.project.errors import CaspError
-from casp_core.project.logs import slug_of
 from casp_core.project.project import Project
 from casp_core.project.queue import LISTS, Phase, skeleton
 from casp_core.text import suggestion

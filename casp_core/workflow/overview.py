@@ -10,7 +10,6 @@ from casp_core.engine.judge import Judge
 from casp_core.project.documents import Document
 from casp_core.project.errors import CaspError
 from casp_core.project.evidence import split, unproven
-from casp_core.project.plans import Node
 from casp_core.project.project import Project
 from casp_core.project.transaction import Transaction
 from casp_core.workflow import status
@@ -157,8 +156,7 @@ def _held(project: Project) -> View:
             "note": row.get("note"),
         }
 
-    nodes: list[Node] = [*project.queue.open, *plans.all_items]
-    work = [held("work", plans.ref_of(node), row, holds.holder_of(node)) for node in nodes if (row := holds.on(node))]
+    work = [held("work", plans.ref_of(node), row, holds.holder_of(node)) for node, row in holds.held()]
     role = [held("role", "controller", paths.controller)] if paths.controller else []
     return _some([*role, *work, *(held("path", row["path"], row) for row in paths.rows)])
 

@@ -97,7 +97,7 @@ def surroundings(project: Project) -> dict[str, Any]:
         found["backlog"] = project.state.names("phases_backlog")
         found["line"] = [phase.id for phase in project.queue.waiting()]
     if (git := project.repository) and not git.problem:
-        found["commits"] = git.git.text(*_recent(git)).split("\n")[1::2]
+        found["commits"] = git.git.formatted(*_recent(git))
     for path, start in _NOTES.items():
         with suppress(Unavailable):
             notes = project.library.folder("casp").get(path)

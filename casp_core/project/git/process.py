@@ -79,6 +79,10 @@ class Git:
         """The output of a `-z` command."""
         return [name for name in self.text(*args).split("\0") if name]
 
+    def formatted(self, *args: str) -> list[str]:
+        """The lines of a `rev-list --format`, without the one that git puts above each."""
+        return self.text(*args).split("\n")[1::2]
+
     def piped(self, given: bytes, *args: str) -> bytes:
         process = self._spawn(args, subprocess.PIPE)
         output, errors = process.communicate(given)

@@ -31,14 +31,20 @@ def patch_id(repository: Repository, older: str, newer: str, surface: list[str])
     return repository.git.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
 
 
+def _latest_touching(repository: Repository, path: str, placeholder: str, *filters: str) -> str:
+    """One field of the latest commit in the tip's history that changed a file. Empty if there is none."""
+    if not repository.head:
+        return ""
+    options = ("-1", f"--format={placeholder}", "--no-patch", *filters, repository.head)
+    return repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path)))
+
+
 def recording_commit(repository: Repository, recorded: str) -> str | None:
     """The latest commit in the tip's history that set `last_commit` to this id."""
-    if not (repository.head and is_hex(recorded)):
+    if not is_hex(recorded):
         return None
     pickaxe = f'-S"last_commit"[[:space:]]*:[[:space:]]*"{recorded}"'
-    state = literal(repository.in_repository(STATE_FILE))
-    options = ("-1", "--format=%H", "--no-patch", "--pickaxe-regex", pickaxe)
-    return repository.git.text(*_PLAIN_LOG, *options, repository.head, "--", state) or None
+    return _latest_touching(repository, STATE_FILE, "%H", "--pickaxe-regex", pickaxe) or None
 
 
 def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
@@ -95,13 +101,9 @@ def patch_ids(repository: Repository, commits: list[str], surface: list[str]) ->
 
 def introducing_commit(repository: Repository, text: str, path: str) -> str | None:
     """The latest commit in the tip's history that changed how often a file holds this text."""
-    options = ("-1", "--format=%H", "--no-patch", f"-S{text}", repository.tip)
-    return repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path))) or None
+    return _latest_touching(repository, path, "%H", f"-S{text}") or None
 
 
 def last_changed(repository: Repository, path: str) -> date | None:
     """The day of the latest commit that touched a file."""
-    if not repository.head:
-        return None
-    options = ("-1", "--format=%cs", "--no-patch", repository.head)
-    return parse_date(repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path))))
+    return parse_date(_latest_touching(repository, path, "%cs"))

@@ -69,9 +69,8 @@ class _Rewrites:
 
     def _identities(self, *revisions: str) -> dict[str, str]:
         """Each commit's author, moment and subject, which a rebase or an amendment keeps."""
-        lines = self._git.git.text("rev-list", "--format=%H %ae %at %s", *revisions, "--").split("\n")
-        # rev-list puts a line of its own above each formatted one.
-        return {sha: identity for sha, _, identity in (line.partition(" ") for line in lines[1::2])}
+        lines = self._git.git.formatted("rev-list", "--format=%H %ae %at %s", *revisions, "--")
+        return {sha: identity for sha, _, identity in (line.partition(" ") for line in lines)}
 
     def _rebased(self, old: str) -> str | None:
         """A commit with the same patch, or with that of a squash up to the old one; else one with the same identity."""

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from casp_core.project.documents import require_sound
+from casp_core.project.documents import require_sound, slug_of
 from casp_core.project.draft import Draft
 from casp_core.project.errors import CaspError, UsageError
 from casp_core.project.items import KINDS, Item
-from casp_core.project.logs import slug_of
 from casp_core.project.paths import PLANS_FOLDER
 from casp_core.project.plans import Plan
 from casp_core.project.project import Project

@@ -42,6 +42,11 @@ class Holds:
             return None
         return self._rows.get(_key(node)) or (self._rows.get(node.prompt.slug) if isinstance(node, Item) else None)
 
+    def held(self) -> list[tuple[Node, Row]]:
+        """Each open phase and then each item that somebody holds, with the hold."""
+        nodes: list[Node] = [*self._project.queue.open, *self._project.plans.all_items]
+        return [(node, row) for node in nodes if (row := self.on(node))]
+
     def holder_of(self, node: Node) -> str | None:
         row = self.on(node)
         if not row:

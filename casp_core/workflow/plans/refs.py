@@ -25,7 +25,7 @@ def work_named(project: Project, ref: str) -> Item | Phase:
         require_sound(phase.prompt)
     if not slash:
         return phase
-    items = {item.id.lower(): item for item in project.plans.items_of(phase.prompt)}
+    items = project.plans.items.get(phase.prompt, {}) if phase.prompt else {}
     if item := items.get(item_id.lower()):
         return item
     faults = [fault for fault in project.plans.faults if phase.prompt and fault.path == phase.prompt.path]
