@@ -11,19 +11,19 @@ if TYPE_CHECKING:
     from casp_core.engine.finding import Finding, Report
     from casp_core.engine.hooks import Candidate, hookimpl
     from casp_core.engine.provider import Facts, Provider, fact
-    from casp_core.project.documents import Document
-    from casp_core.project.errors import CaspError, Malformed
-    from casp_core.project.project import Project
+    from casp_core.errors import CaspError, Malformed
+    from casp_core.model.documents import Document
+    from casp_core.model.project import Project
     from casp_core.text import printable
 
 _HOMES = {
     "Candidate": "engine.hooks",
-    "CaspError": "project.errors",
-    "Document": "project.documents",
+    "CaspError": "errors",
+    "Document": "model.documents",
     "Facts": "engine.provider",
     "Finding": "engine.finding",
-    "Malformed": "project.errors",
-    "Project": "project.project",
+    "Malformed": "errors",
+    "Project": "model.project",
     "Provider": "engine.provider",
     "Report": "engine.finding",
     "check": "engine.api",

@@ -16,7 +16,7 @@ from typing import Any
 import typer
 
 from casp_core.cli.app import build
-from casp_core.cli.contents import COMMANDS
+from casp_core.cli.command_table import COMMANDS
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `python docs/generate.py`. Change the source, not this page. -->"

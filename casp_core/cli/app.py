@@ -11,8 +11,8 @@ import typer
 
 from casp_core import __version__
 from casp_core.cli import options
-from casp_core.cli.contents import COMMANDS, DEFAULTS, GROUPS
-from casp_core.project.errors import CaspError, UsageError
+from casp_core.cli.command_table import COMMANDS, DEFAULTS, GROUPS
+from casp_core.errors import CaspError, UsageError
 
 _SETTINGS: dict[str, Any] = {
     "rich_markup_mode": None,
@@ -90,7 +90,7 @@ def _add(app: typer.Typer, name: str, function: Callable[..., Any]) -> None:
 def _add_plugins(app: typer.Typer, words: list[str]) -> bool:
     """Add the commands of the project's plugins, and say whether one is meant. None can replace one of casp's own."""
     from casp_core.engine.api import open_project
-    from casp_core.engine.judge import Judge
+    from casp_core.engine.runner import Judge
 
     with open_project(no_git=True) as project:
         registry = Judge(project).registry

@@ -36,7 +36,7 @@ def run() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if words[:2] == ["live", "hook"] and not {"-h", "--help"} & {*words}:
         # An agent reads exit 2 as "blocked", so the hook never meets a parser that could exit with it.
-        from casp_core.workflow.live.hook import answer
+        from casp_core.claims.edit_hook import answer
 
         code = answer(sys.stdin.buffer, sys.stderr.buffer)
     else:
@@ -56,7 +56,7 @@ def run() -> None:
 
 def main(words: list[str]) -> int:
     from casp_core.cli import output
-    from casp_core.project.errors import CaspError
+    from casp_core.errors import CaspError
 
     output.speak_utf8()
     try:

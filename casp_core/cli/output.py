@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
-from casp_core.project.errors import CaspError
-from casp_core.report.paint import Paint
+from casp_core.errors import CaspError
+from casp_core.render.style import Paint
 from casp_core.text import printable
 
 if TYPE_CHECKING:
-    from casp_core.project.draft import Draft
+    from casp_core.model.change_set import Draft
 
 _T = TypeVar("_T")
 
@@ -57,11 +57,11 @@ def say_written(
 ) -> None:
     """What a writing command did; under `--dry-run`, what it would do."""
     if as_json:
-        from casp_core.report.changes import changes_json
+        from casp_core.render.changes import changes_json
 
         say_json((result or {}) | changes_json(draft))
     elif draft.dry_run:
-        from casp_core.report.changes import dry_run_text
+        from casp_core.render.changes import dry_run_text
 
         say(dry_run_text(draft, painter(plain)))
     else:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from casp_core.cli.output import painter, say, say_json
 from casp_core.engine.finding import Report
-from casp_core.engine.judge import Judge, incomplete
-from casp_core.project.errors import CaspError, UsageError
-from casp_core.report.findings import report_text, series_text
+from casp_core.engine.runner import Judge, incomplete
+from casp_core.errors import CaspError, UsageError
+from casp_core.render.findings import report_text, series_text
 
 if TYPE_CHECKING:
     from casp_core.engine.catalog import Entry
@@ -45,7 +45,7 @@ class Printer:
         return self.one(Report([incomplete(error)]))
 
     def _for_ci(self, report: Report, judge: Judge | None) -> None:
-        from casp_core.report import ci
+        from casp_core.render import ci
 
         if self._form == "sarif":
             say_json(ci.sarif(report, _rule_help(judge)))

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from datetime import date
 
 from casp_core.engine.finding import Report
-from casp_core.engine.judge import Judge
 from casp_core.engine.provider import Facts
-from casp_core.project.errors import UsageError
-from casp_core.project.paths import find_root
-from casp_core.project.project import Project
+from casp_core.engine.runner import Judge
+from casp_core.errors import UsageError
+from casp_core.model.project import Project
+from casp_core.paths import find_root
 
 
 def check(
@@ -53,7 +53,7 @@ def open_project(
         if rev is None:
             yield project
             return
-        from casp_core.project.past import Past
+        from casp_core.model.revisions import Past
 
         with Past(project.root) as past:
             yield past.project(rev, base=base, day=today, use_git=not no_git)

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from casp_core.engine.judge import Judge
-from casp_core.engine.own_rules import OWN_RULES
-from casp_core.project.errors import CaspError
+from casp_core.engine.engine_checks import OWN_RULES
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError
 from casp_core.text import suggestion
 
 

@@ -45,7 +45,7 @@ class Registry:
             self._load(name, available)
 
     def _load(self, name: str, available: "dict[str, list[EntryPoint]]") -> None:
-        from casp_core.engine.outsiders import describe
+        from casp_core.engine.plugin_calls import describe
 
         points = available.get(name, [])
         if not points:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from datetime import date
 
+from casp_core.engine.engine_checks import WAIVERS_ARE_USED, is_guard
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding
-from casp_core.engine.own_rules import WAIVERS_ARE_USED, is_guard
 from casp_core.engine.settings import CONFIG_FILE, Place, Settings, Waiver
 from casp_core.globs import matches_glob
 from casp_core.text import suggestion

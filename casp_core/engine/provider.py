@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
+from casp_core.errors import Unreadable
 from casp_core.language.values import identity
-from casp_core.project.errors import Unreadable
-from casp_core.project.project import Project
+from casp_core.model.project import Project
 
 _T = TypeVar("_T")
 _P = ParamSpec("_P")
@@ -42,7 +42,7 @@ class Fact(Generic[_T]):
             return self
         compute = partial(self.function, provider)
         if plugin := provider.facts._plugins.get(provider.name):
-            from casp_core.engine.outsiders import answer
+            from casp_core.engine.plugin_calls import answer
 
             compute = partial(answer, plugin, provider, self)
         # The instance's own attribute now hides this descriptor, so a second read costs nothing.
@@ -98,7 +98,7 @@ class Facts:
             raise AttributeError(f"there is no provider '{name}'; a plugin's needs listing in casp/config.yaml")
         create = partial(self._providers[name], self._project, self)
         if plugin := self._plugins.get(name):
-            from casp_core.engine.outsiders import blaming
+            from casp_core.engine.plugin_calls import blaming
 
             with blaming(plugin, f"the set-up of {name}"):
                 return vars(self).setdefault(name, create())

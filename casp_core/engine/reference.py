@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from casp_core import __version__
-from casp_core.engine.judge import Judge
 from casp_core.engine.plugins import BUILT_IN, Plugin, Registry, installed
 from casp_core.engine.provider import facts_of
+from casp_core.engine.runner import Judge
 from casp_core.engine.schema import record_classes
+from casp_core.errors import CaspError
 from casp_core.language.functions import FUNCTIONS, Function
 from casp_core.language.types import FactType
-from casp_core.project.errors import CaspError
 from casp_core.text import suggestion
 
 _RESULTS = {"same": "as given", "either": "as a or b", "flat": "list", "listed": "list"}

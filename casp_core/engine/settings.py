@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
+from casp_core.engine.engine_checks import SETTINGS_ARE_VALID
 from casp_core.engine.finding import Finding
-from casp_core.engine.own_rules import SETTINGS_ARE_VALID
-from casp_core.project.errors import Malformed, Unreadable
-from casp_core.project.paths import inside
-from casp_core.project.project import Project
-from casp_core.project.tree import FILE
+from casp_core.errors import Malformed, Unreadable
+from casp_core.model.project import Project
+from casp_core.paths import inside
+from casp_core.storage.tree import FILE
 from casp_core.text import parse_date, suggestion
 
 CONFIG_FILE = "casp/config.yaml"
@@ -66,7 +66,7 @@ class Settings:
                 return None
             text = project.read_text(CONFIG_FILE)
             if text not in project.cache.table(key):
-                from casp_core.project.yaml_reader import read_yaml
+                from casp_core.formats.yaml_reader import read_yaml
 
                 project.cache.put(key, text, (read_yaml(text, CONFIG_FILE, lines=self.lines), self.lines), most=4)
             settings, lines = project.cache.table(key)[text]

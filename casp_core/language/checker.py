@@ -3,7 +3,6 @@
 from casp_core.language.diagnostics import Diagnostic, Span
 from casp_core.language.expressions import Expressions
 from casp_core.language.functions import FUNCTIONS
-from casp_core.language.requirements import check_count, require
 from casp_core.language.scope import Scope
 from casp_core.language.syntax import (
     Declaration,
@@ -20,6 +19,7 @@ from casp_core.language.syntax import (
     Verdict,
     When,
 )
+from casp_core.language.type_rules import check_count, require
 from casp_core.language.types import ANY, Schema, comparable
 from casp_core.text import suggestion
 

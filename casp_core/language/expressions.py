@@ -6,7 +6,9 @@ from typing import Protocol
 from casp_core.language.diagnostics import Diagnostic
 from casp_core.language.functions import FUNCTIONS
 from casp_core.language.operators import ARITHMETIC, CONDITION_HINT, ORDERINGS
-from casp_core.language.requirements import (
+from casp_core.language.scope import Scope
+from casp_core.language.syntax import Expr, Name
+from casp_core.language.type_rules import (
     SCALARS,
     check_count,
     check_pattern,
@@ -17,8 +19,6 @@ from casp_core.language.requirements import (
     require_comparable,
     result_type,
 )
-from casp_core.language.scope import Scope
-from casp_core.language.syntax import Expr, Name
 from casp_core.language.types import (
     ANY,
     BOOLEAN,

@@ -6,9 +6,9 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from casp_core.language import operators
-from casp_core.language.deadline import Patterns, TimedOut, deadline
 from casp_core.language.diagnostics import Diagnostic, Source, Span
 from casp_core.language.functions import FUNCTIONS
+from casp_core.language.timeout import Patterns, TimedOut, deadline
 from casp_core.language.values import RuleError, as_text, show
 from casp_core.text import shorten
 

@@ -1,6 +1,6 @@
 import casp_core as casp
-from casp_core.project.documents import Document
-from casp_core.project.logs import declared_phases, listed
+from casp_core.model.documents import Document
+from casp_core.model.logs import declared_phases, listed
 
 
 class Frontmatter(casp.Provider):

@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import casp_core as casp
-from casp_core.project.items import Fault
-from casp_core.project.limits import MOST_FAULTS
-from casp_core.project.paths import FACTS_FILE
-from casp_core.project.tree import FILE, MISSING
+from casp_core.formats.limits import MOST_FAULTS
+from casp_core.model.items import Fault
+from casp_core.paths import FACTS_FILE
+from casp_core.storage.tree import FILE, MISSING
 
 _MARKER = r"<!--\s*+casp:fact\s([^<>]*)-->"
 
@@ -64,7 +64,7 @@ class RecordedFacts(casp.Provider):
         return list(entries.values()), [trap.strip() for trap in traps or () if trap.strip()], faults
 
     def _fault(self, cause: str, *place: str | int) -> Fault:
-        from casp_core.project.json_editor import line_of
+        from casp_core.formats.json_editor import line_of
 
         return Fault(cause, FACTS_FILE, line_of(self.project.read_text(FACTS_FILE), place))
 

@@ -3,7 +3,7 @@ from datetime import date
 from typing import Any, TypeVar
 
 import casp_core as casp
-from casp_core.project.tree import FILE, FOLDER, OUTSIDE
+from casp_core.storage.tree import FILE, FOLDER, OUTSIDE
 
 _T = TypeVar("_T")
 

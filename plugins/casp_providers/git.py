@@ -1,9 +1,9 @@
 from functools import cached_property
 
 import casp_core as casp
-from casp_core.project.git import review, search
-from casp_core.project.git.commits import Change, Commit
-from casp_core.project.git.status import IGNORED
+from casp_core.git import review, search
+from casp_core.git.commits import Change, Commit
+from casp_core.git.status import IGNORED
 from casp_providers.surface import surface_status
 
 

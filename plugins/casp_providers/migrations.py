@@ -1,6 +1,6 @@
 import casp_core as casp
-from casp_core.project.paths import join
-from casp_core.project.tree import FILE, FOLDER
+from casp_core.paths import join
+from casp_core.storage.tree import FILE, FOLDER
 
 _EXTENSIONS = ("sql", "py", "rb")
 _SCRIPTS = ("migration.sql", "up.sql")

@@ -1,10 +1,10 @@
 from typing import NamedTuple
 
 import casp_core as casp
-from casp_core.project.documents import Document
-from casp_core.project.evidence import Unproven, unproven
-from casp_core.project.items import Deferral, Fault, Item
-from casp_core.project.plans import Plan
+from casp_core.model.documents import Document
+from casp_core.model.evidence import Unproven, unproven
+from casp_core.model.items import Deferral, Fault, Item
+from casp_core.model.plans import Plan
 
 
 class Deferred(NamedTuple):

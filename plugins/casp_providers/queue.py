@@ -1,6 +1,6 @@
 import casp_core as casp
-from casp_core.project.documents import Document
-from casp_core.project.queue import Fork, Link
+from casp_core.model.documents import Document
+from casp_core.model.queue import Fork, Link
 
 
 class Queue(casp.Provider):

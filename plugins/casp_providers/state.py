@@ -1,7 +1,7 @@
 from typing import Any
 
 import casp_core as casp
-from casp_core.project.state import StateKey
+from casp_core.model.state import StateKey
 
 
 class State(casp.Provider):

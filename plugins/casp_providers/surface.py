@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from casp_core.project.errors import Unavailable
-from casp_core.project.git.status import IGNORED
-from casp_core.project.logs import listed
-from casp_core.project.paths import LIVE_FOLDER, inside, join, steps
-from casp_core.project.project import Project
-from casp_core.project.tree import FILE, LINK, Tree
+from casp_core.errors import Unavailable
+from casp_core.git.status import IGNORED
+from casp_core.model.logs import listed
+from casp_core.model.project import Project
+from casp_core.paths import LIVE_FOLDER, inside, join, steps
+from casp_core.storage.tree import FILE, LINK, Tree
 
 
 def surface_status(project: Project) -> dict[str, str]:

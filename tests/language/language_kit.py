@@ -3,7 +3,7 @@
 import pytest
 
 from casp_core.engine.plugins import registry_of
-from casp_core.engine.sandbox import Sandbox
+from casp_core.engine.rule_fixture import Sandbox
 from casp_core.language.compiler import compile_file, compile_query
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Failure, Program

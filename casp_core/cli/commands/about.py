@@ -19,7 +19,7 @@ def doctor(as_json: Json = False, plain: Plain = False) -> None:
     $ casp doctor
     """
     from casp_core.engine.api import open_project
-    from casp_core.workflow.doctor import doctor as examine
+    from casp_core.install.doctor import doctor as examine
 
     # A date of its own, so that not even a bad CASP_TODAY can stop it.
     with open_project(today=date.today()) as project:

@@ -7,8 +7,8 @@ import os
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import say_bytes, say_json, say_written, tell
-from casp_core.project.errors import CaspError, UsageError
-from casp_core.project.paths import require_root
+from casp_core.errors import CaspError, UsageError
+from casp_core.paths import require_root
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, Base, DryRun, Json, Literal, NoGit, Option, Session, Today
@@ -29,8 +29,8 @@ def setup(
 
     $ casp setup claude --dry-run
     """
-    from casp_core.project.draft import writing
-    from casp_core.workflow import agents
+    from casp_core.install import agents
+    from casp_core.model.change_set import writing
 
     with writing(require_root(), dry_run=dry_run) as draft:
         if remove:
@@ -53,7 +53,7 @@ def mcp(
     if not os.path.isdir(folder):
         raise UsageError(f"there is no folder {folder}")
     try:
-        from casp_core.cli.mcp_server import serve
+        from casp_core.cli.mcp.server import serve
     except ImportError as error:
         raise CaspError(
             f"`casp mcp` needs the MCP SDK ({error}); install it with `pip install 'casp-core[mcp]'`"
@@ -77,8 +77,8 @@ def report(
     $ casp report --out report.html
     """
     from casp_core.engine.api import open_project
-    from casp_core.report.page import page_html, save_page
-    from casp_core.workflow.overview import overview
+    from casp_core.render.page import page_html, save_page
+    from casp_core.views.overview import overview
 
     if out == "-" and as_json:
         raise UsageError("--json and --out - both ask for standard output")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import confirm, on_terminal, painter, say, say_written, tell
-from casp_core.project.draft import Draft, writing
-from casp_core.project.errors import UsageError
-from casp_core.workflow import drafting, lineup, shipping
-from casp_core.workflow.naming import checked_slug
+from casp_core.errors import UsageError
+from casp_core.model.change_set import Draft, writing
+from casp_core.planning import drafting, queue_edits, shipping
+from casp_core.planning.naming import checked_slug
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Json, Literal, Log, Option, Yes
@@ -36,7 +36,7 @@ def new(
         else:
             path = drafting.new_prompt(draft, f"discussion-{checked_slug(slug)}", kind=kind)
         if queue:
-            lineup.put_in(draft, path)
+            queue_edits.put_in(draft, path)
             draft.notes.append("queued it")
     say_written(draft, as_json, {"path": path})
 
@@ -71,8 +71,8 @@ def close(
     $ casp close --ship
     """
     from casp_core.engine.api import check
-    from casp_core.engine.judge import Judge
-    from casp_core.report.findings import report_text
+    from casp_core.engine.runner import Judge
+    from casp_core.render.findings import report_text
 
     def closing(dry_run: bool) -> Draft:
         with writing(dry_run=dry_run) as draft:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from casp_core.cli.output import confirm, on_terminal, painter, say, say_json, say_written, tell
 from casp_core.engine.api import open_project
-from casp_core.project.draft import writing
-from casp_core.project.errors import CaspError
-from casp_core.report.findings import report_text
-from casp_core.workflow import facts
+from casp_core.errors import CaspError
+from casp_core.model.change_set import writing
+from casp_core.planning import facts
+from casp_core.render.findings import report_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, Json, Option, Today, Yes

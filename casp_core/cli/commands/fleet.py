@@ -3,12 +3,12 @@
 import os
 from typing import Any
 
+from casp_core.checking import fleet
 from casp_core.cli.output import with_progress
 from casp_core.cli.reports import Printer
 from casp_core.engine.finding import Report
-from casp_core.project.paths import STATE_FILE, inside
-from casp_core.project.project import today
-from casp_core.workflow import fleet
+from casp_core.model.project import today
+from casp_core.paths import STATE_FILE, inside
 
 
 def check_all(printer: Printer, top: str, **options: Any) -> int:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import painter, say, say_bytes, say_json
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
-from casp_core.engine.judge import Judge
-from casp_core.project.errors import CaspError, UsageError
-from casp_core.report.paint import RULE
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError, UsageError
+from casp_core.render.style import RULE
 
 if TYPE_CHECKING:
     from casp_core.cli.options import (
@@ -76,7 +76,7 @@ def next_(
 
     $ casp next
     """
-    from casp_core.workflow.handover import hand_over
+    from casp_core.work.handover import hand_over
 
     with open_project(today=today, no_git=no_git) as project:
         head = hand_over(project, gated=not no_check)

@@ -8,12 +8,12 @@ from casp_core.cli.output import painter, say, say_json, say_written, with_progr
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
 from casp_core.engine.finding import Report
-from casp_core.engine.judge import Judge
-from casp_core.project.errors import CaspError
-from casp_core.project.past import Past
-from casp_core.project.paths import find_root
-from casp_core.report.history import audit_text, state_diff_text
-from casp_core.workflow import history
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError
+from casp_core.model.revisions import Past
+from casp_core.paths import find_root
+from casp_core.planning import history
+from casp_core.render.history import audit_text, state_diff_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import (
@@ -110,7 +110,7 @@ def audit_bump(
 
     $ casp audit bump
     """
-    from casp_core.project.draft import writing
+    from casp_core.model.change_set import writing
 
     with writing(dry_run=dry_run) as draft:
         history.bump_audit(draft, rev)

@@ -7,12 +7,12 @@ import sys
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import on_terminal, painter, say, tell_done
-from casp_core.project.errors import UsageError
+from casp_core.errors import UsageError
 
 if TYPE_CHECKING:
+    from casp_core.checking.pushes import Update
     from casp_core.cli.options import Annotated, DryRun, Option
-    from casp_core.project.git.repository import Repository
-    from casp_core.workflow.pushes import Update
+    from casp_core.git.repository import Repository
 
 
 def install_hook(
@@ -24,8 +24,8 @@ def install_hook(
 
     $ casp install-hook
     """
-    from casp_core.project.git.repository import Repository
-    from casp_core.workflow.git_hook import GitHook
+    from casp_core.git.repository import Repository
+    from casp_core.install.git_hook import GitHook
 
     hook = GitHook(Repository(os.path.realpath(".")))
     tell_done(hook.remove(dry_run) if remove else hook.install(force, dry_run), dry_run)
@@ -38,9 +38,9 @@ def pre_push(
 
     $ casp pre-push
     """
-    from casp_core.project.past import Past
-    from casp_core.report.findings import report_text
-    from casp_core.workflow import pushes
+    from casp_core.checking import pushes
+    from casp_core.model.revisions import Past
+    from casp_core.render.findings import report_text
 
     if on_terminal() and not pre_commit:
         raise UsageError("git's pre-push hook runs this; `casp verify HEAD` checks a commit by hand")
@@ -54,11 +54,11 @@ def pre_push(
 
 
 def _updates_on_stdin(git: Repository) -> list[Update]:
-    from casp_core.workflow import pushes
+    from casp_core.checking import pushes
 
     if lines := os.fsdecode(sys.stdin.buffer.read()).strip():
         return pushes.updates_from_git(lines)
-    from casp_core.workflow.git_hook import GitHook
+    from casp_core.install.git_hook import GitHook
 
     # git gives no lines when all is up to date, and that looks the same as lines that another command has read.
     if GitHook(git).is_casps_alone:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from casp_core.claims.holds import Holds
+from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.cli.output import say_json, say_written, tell
 from casp_core.engine.api import open_project
-from casp_core.project.draft import writing
-from casp_core.workflow.live.leases import DEFAULT_TTL, Caller
-from casp_core.workflow.plans import building, deferral, progress, removal
-from casp_core.workflow.plans.holds import Holds
+from casp_core.model.change_set import writing
+from casp_core.planning import building, deferral, progress, removal
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Json, Option, Ref, Session, Ttl

@@ -6,13 +6,13 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
+from casp_core.claims import journal
+from casp_core.claims.edit_hook import answer
+from casp_core.claims.leases import DEFAULT_TTL, Caller, describe, shared_root
+from casp_core.claims.path_claims import Claims, switch
 from casp_core.cli.output import painter, say, say_json, tell, tell_done
-from casp_core.project.errors import UsageError
-from casp_core.project.paths import require_root
-from casp_core.workflow.live import journal
-from casp_core.workflow.live.claims import Claims, switch
-from casp_core.workflow.live.hook import answer
-from casp_core.workflow.live.leases import DEFAULT_TTL, Caller, describe, shared_root
+from casp_core.errors import UsageError
+from casp_core.paths import require_root
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Everywhere, Json, Label, Option, Session, Ttl
@@ -93,7 +93,7 @@ def install() -> None:
 
     $ casp live install
     """
-    from casp_core.workflow.agents import LIVE_HOOKS
+    from casp_core.install.agents import LIVE_HOOKS
 
     say_json({"hooks": {event: [group] for event, group in LIVE_HOOKS.items()}})
 

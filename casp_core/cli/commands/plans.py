@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from casp_core.cli.output import painter, say, say_json, say_written
 from casp_core.engine.api import open_project
-from casp_core.project.draft import writing
-from casp_core.report import plans as screen
-from casp_core.workflow.plans import building, recall, views
+from casp_core.model.change_set import writing
+from casp_core.planning import building, plan_views, search
+from casp_core.render import plans as screen
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Everything, Json, Literal, Option, Slug
@@ -20,7 +20,7 @@ def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_
     $ casp plan find 'idempotent charges'
     """
     with open_project() as project:
-        found = recall.ranking(project, text)
+        found = search.ranking(project, text)
     if as_json:
         say_json(found)
     else:
@@ -84,7 +84,7 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
     $ casp plan list
     """
     with open_project() as project:
-        found, paint = [views.plan_view(project, plan) for plan in project.plans.plans.values()], painter()
+        found, paint = [plan_views.plan_view(project, plan) for plan in project.plans.plans.values()], painter()
     if as_json:
         say_json(found)
     else:
@@ -101,7 +101,7 @@ def show(
     $ casp plan show payments
     """
     with open_project() as project:
-        view = views.whole_view(project, plan)
+        view = plan_views.whole_view(project, plan)
     if as_json:
         say_json(view)
     else:
@@ -120,7 +120,7 @@ def backlog(
 
     $ casp plan backlog --due
     """
-    from casp_core.workflow.plans.backlog import VIEWS
+    from casp_core.planning.backlog import VIEWS
 
     asked = {"due": due, "blocked": blocked, "stale": stale, "forgotten": forgotten}
     with open_project() as project:
@@ -140,10 +140,10 @@ def graph(
 
     $ casp plan graph --format dot
     """
-    from casp_core.report.graph import graph_data, graph_text
+    from casp_core.render.graph import graph_data, graph_text
 
     with open_project() as project:
-        found = graph_data(views.whole_view(project, plan))
+        found = graph_data(plan_views.whole_view(project, plan))
     if as_json:
         say_json(found)
     else:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import painter, say, say_json, say_written, tell
 from casp_core.engine import catalog
 from casp_core.engine.api import open_project
-from casp_core.engine.judge import Judge
-from casp_core.report import rules as view
-from casp_core.report.findings import findings_text
+from casp_core.engine.runner import Judge
+from casp_core.render import rules as view
+from casp_core.render.findings import findings_text
 from casp_core.text import counted
 
 if TYPE_CHECKING:
@@ -47,9 +47,9 @@ def explain(
         entry = catalog.look_up(judge, name)
         document, lines = entry._asdict(), view.entry_text(entry, paint)
         if why:
-            from casp_core.engine import inquiry
+            from casp_core.engine import query
 
-            events, ending = inquiry.why(judge, entry.code)
+            events, ending = query.why(judge, entry.code)
             document |= {"why": [event._asdict() for event in events], "outcome": ending}
             lines += view.trace_text(events, ending, paint)
     if as_json:
@@ -62,8 +62,8 @@ def new(code: Annotated[str, Argument(help="Such as TEAM-OWNER-001.")], dry_run:
 
     $ casp rules new TEAM-OWNER-001
     """
-    from casp_core.project.draft import writing
-    from casp_core.workflow.drafting import new_rule
+    from casp_core.model.change_set import writing
+    from casp_core.planning.drafting import new_rule
 
     with writing(dry_run=dry_run) as draft:
         new_rule(draft, code)
@@ -80,7 +80,7 @@ def test(
 
     $ casp rules test --coverage
     """
-    from casp_core.engine.workbench import Workbench
+    from casp_core.engine.rule_tester import Workbench
 
     with open_project(no_git=True) as project:
         bench, paint = Workbench(project, path, plugins or ()), painter()
@@ -102,7 +102,7 @@ def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None,
 
     $ casp rules lint --strict
     """
-    from casp_core.engine.workbench import Workbench
+    from casp_core.engine.rule_tester import Workbench
 
     with open_project(no_git=True) as project:
         bench, paint = Workbench(project, path, plugins or ()), painter()
@@ -127,11 +127,11 @@ def query(
 
     $ casp query '[p.slug for p in frontmatter.prompts if p.is_open]'
     """
-    from casp_core.engine import inquiry
+    from casp_core.engine import query
     from casp_core.language.values import as_text
 
     with open_project(rev=rev, base=base, today=today) as project:
-        value = inquiry.query(Judge(project), expression)
+        value = query.query(Judge(project), expression)
     if as_json or isinstance(value, dict) or value == []:
         return say_json(value)
     return tell(*(map(as_text, value) if isinstance(value, list) else as_text(value).split("\n")))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import say_written
-from casp_core.project.draft import writing
-from casp_core.workflow import scaffolds
+from casp_core.model.change_set import writing
+from casp_core.planning import scaffolds
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, DryRun, Option, Plain

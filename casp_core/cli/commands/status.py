@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from casp_core.cli.output import painter, say, say_json, tell
 from casp_core.engine.api import open_project
-from casp_core.engine.judge import Judge
-from casp_core.report.status import status_text
+from casp_core.engine.runner import Judge
+from casp_core.render.status import status_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Json, NoGit, Option, Plain, Session
@@ -26,12 +26,12 @@ def status(
     """
     with open_project(no_git=no_git) as project:
         if line:
-            from casp_core.workflow.brief import step_line
-            from casp_core.workflow.live.leases import Caller
+            from casp_core.claims.leases import Caller
+            from casp_core.views.brief import step_line
 
             step = step_line(project, Caller())
             return say_json({"line": step}) if as_json else tell(step)
-        from casp_core.workflow import status as standing
+        from casp_core.views import status as standing
 
         judge = Judge(project)
         standing.start_git(judge)
@@ -48,9 +48,9 @@ def brief(session: Session = None, as_json: Json = False) -> None:
 
     $ casp brief
     """
-    from casp_core.report.brief import brief_text
-    from casp_core.workflow.brief import brief as compose
-    from casp_core.workflow.live.leases import Caller
+    from casp_core.claims.leases import Caller
+    from casp_core.render.brief import brief_text
+    from casp_core.views.brief import brief as compose
 
     with open_project() as project:
         view = compose(project, Caller(session))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from casp_core.claims.leases import Caller
 from casp_core.cli.output import painter, say, say_written
-from casp_core.project.draft import writing
-from casp_core.report.chain import answer_text, recovery_text
-from casp_core.workflow.chain.work import exit_code, work
-from casp_core.workflow.live.leases import Caller
+from casp_core.model.change_set import writing
+from casp_core.render.chain import answer_text, recovery_text
+from casp_core.work.verbs import exit_code, work
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, DryRun, Json, Option, Session
@@ -72,10 +72,10 @@ def recover(
     $ casp recover
     $ casp recover --apply --choose move-on
     """
-    from casp_core.workflow.chain import recovery
+    from casp_core.recovery import recover
 
     with writing(dry_run=dry_run or not apply) as draft:
-        result = recovery.recover(draft, choose or ())
+        result = recover.recover(draft, choose or ())
     if not as_json:
         say(recovery_text(result, draft.notes, painter()))
     if as_json or (dry_run and draft.edits):

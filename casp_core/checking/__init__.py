@@ -1,0 +1,1 @@
+"""The gate over pushes, ranges of commits and many projects."""

@@ -1,0 +1,71 @@
+"""Judging what a push would publish: each project in each tip, with the push's range as the change under review."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from casp_core.engine.finding import Report
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError
+from casp_core.git.repository import Repository, is_hex
+from casp_core.model.project import today
+from casp_core.model.revisions import Past
+from casp_core.paths import STATE_FILE
+from casp_core.storage.tree import MISSING
+
+
+class Update(NamedTuple):
+    tip: str
+    ref: str
+    """The remote's name for it."""
+    replaces: str
+
+
+def updates_from_git(text: str) -> list[Update]:
+    """From the lines that git gives a pre-push hook. A deletion publishes nothing."""
+    rows = [line.rsplit(" ", 3) for line in text.splitlines() if line.strip()]
+    if not all(len(row) == 4 and is_hex(row[1]) and is_hex(row[3]) for row in rows):
+        raise CaspError("standard input is not what git gives a pre-push hook; `casp verify REV` checks one commit")
+    return [Update(*row[1:]) for row in rows if row[1].strip("0")]
+
+
+def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
+    """pre-commit consumes git's lines and passes on only the first, without its range if it holds the root commit."""
+    tip = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return [Update(tip, environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), environment.get("PRE_COMMIT_FROM_REF", ""))]
+
+
+def likely_updates(git: Repository) -> list[Update]:
+    """For a hook whose lines another command may have read: HEAD, unless a remote is known to have it."""
+    if not (git.head and git.git.text("rev-list", "-1", git.head, "--not", "--remotes", "--")):
+        return []
+    return [Update(git.head, f"refs/heads/{git.branch}" if git.branch else "", "")]
+
+
+def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]]:
+    """A title and a report for each project of each tip."""
+    git = past.repository
+    for tip, ref, replaces in dict.fromkeys(updates):
+        if not (sha := _commit_behind(git, tip)):
+            # A tag may name a blob or a tree, which holds no claims.
+            git.git.text("cat-file", "-e", "--end-of-options", tip)
+            continue
+        old = _commit_behind(git, replaces) if replaces.strip("0") else None
+        base = old if old and git.git.maybe("merge-base", old, sha) else None
+        for folder in _projects(past, sha, old):
+            root = os.path.normpath(os.path.join(past.top, folder))
+            project = past.project(sha, root=root, base=base, day=today(), ref=ref)
+            name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+            remark = "" if project.tree.kind(STATE_FILE) != MISSING else "(this push takes the project's state away)"
+            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark))), Judge(project).check()
+
+
+def _commit_behind(git: Repository, name: str) -> str | None:
+    """The id in a push may be a tag's, and the remote's may be unknown here."""
+    return git.sha(name) or git.sha(f"{name}^{{commit}}")
+
+
+def _projects(past: Past, tip: str, old: str | None) -> list[str]:
+    """A project that the push takes away is judged too, and fails. One that only moves is judged where it lands."""
+    roots, before = past.roots(tip), past.roots(old) if old else []
+    return sorted({*roots, *before}) if len(roots) < len(before) else roots

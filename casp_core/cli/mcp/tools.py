@@ -1,0 +1,182 @@
+"""The MCP tools. Each opens the project afresh and calls what its command calls; its docstring is for the model."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from casp_core.claims.holds import Holds
+from casp_core.claims.leases import DEFAULT_TTL, Caller
+from casp_core.engine import api
+from casp_core.model.change_set import Draft, writing
+from casp_core.planning import building, deferral, plan_views, progress, removal, search
+from casp_core.planning.naming import phase_named
+from casp_core.render.changes import changes_json
+from casp_core.views.brief import brief as compose_brief
+from casp_core.work.verbs import work as follow
+
+View = dict[str, Any]
+Ref = Annotated[str, Field(description="PHASE, or PHASE/ITEM.")]
+Slug = Annotated[str | None, Field(description="Its name; by default, made from its words.")]
+Session = Annotated[str | None, Field(description="Who is calling, when several agents share this server.")]
+DryRun = Annotated[bool, Field(description="Show the diff, and write nothing.")]
+Ttl = Annotated[float, Field(description="How many minutes the claim lasts.")]
+
+
+def _written(change: Callable[[Draft], View], dry_run: bool, finish: bool = True) -> View:
+    with writing(dry_run=dry_run, finish=finish) as draft:
+        result = change(draft)
+    return result | changes_json(draft)
+
+
+def check(
+    only: Annotated[list[str] | None, Field(description="Globs of rule codes, such as PROMPT-*.")] = None,
+    rev: Annotated[str | None, Field(description="Check this commit, not the working tree.")] = None,
+    base: Annotated[str | None, Field(description="Where the change under review starts.")] = None,
+    strict: Annotated[bool, Field(description="Let a WARN fail too.")] = False,
+) -> View:
+    """Compare the plan's claims with the repository. Gives the verdict, and each FAIL and WARN with its fix."""
+    report = api.check(only=only or (), rev=rev, base=base, strict=strict)
+    return report.as_json() | {"findings": [f._asdict() for f in report.worst_first]}
+
+
+def brief(session: Session = None) -> View:
+    """What a fresh session needs: the objective, the next item, and what is held, deferred, done and drifting."""
+    with api.open_project() as project:
+        return compose_brief(project, Caller(session))
+
+
+def work(
+    verb: Literal["continue", "next", "end", "find"] = "continue",
+    take: Annotated[list[str] | None, Field(description="Ids of candidates from `find`, to draft and queue.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Land at the right place in the work, beginning or closing a phase if that is due. When unsure, use `continue`.
+    Do what `message` says, then run `commands`."""
+    return _written(lambda draft: follow(draft, verb, Caller(session), take or ()), dry_run, finish=False)
+
+
+def plan_find(text: Annotated[str, Field(description="What you are about to plan.")]) -> View:
+    """Rank the existing plans by how well they match a text."""
+    with api.open_project() as project:
+        return {"matches": search.ranking(project, text)}
+
+
+def plan_show(
+    plan: Annotated[str | None, Field(description="One plan's slug; by default, all.")] = None,
+    phase: Annotated[str | None, Field(description="Only this phase, for when a longer answer was truncated.")] = None,
+) -> View:
+    """Plans with their phases and items: progress, holders, evidence and deferrals. Open work comes first."""
+    with api.open_project() as project:
+        view, wanted = plan_views.whole_view(project, plan), phase and phase_named(project, phase).id
+
+    def chosen(phases: list[View]) -> list[View]:
+        named = (row for row in phases if not wanted or row["id"] == wanted)
+        return sorted(named, key=lambda row: row["status"] in ("shipped", "archived"))
+
+    plans = [row | {"phases": chosen(row["phases"])} for row in view["plans"]]
+    return {
+        "plans": sorted((row for row in plans if row["phases"] or not wanted), key=lambda row: row["status"] != "open"),
+        "unplanned": chosen(view["unplanned"]),
+    }
+
+
+def plan_new(
+    goal: str,
+    slug: Slug = None,
+    boundary: Annotated[str | None, Field(description="What must not happen.")] = None,
+    links: Annotated[list[str] | None, Field(description="Issues, paths and addresses.")] = None,
+    force: Annotated[bool, Field(description="Create it although a plan matches.")] = False,
+    dry_run: DryRun = False,
+) -> View:
+    """Start a plan. If one with this goal exists, it refuses and names the plan to continue."""
+    return _written(lambda draft: building.new_plan(draft, goal, slug, boundary, links or [], force), dry_run)
+
+
+def plan_add_phase(
+    plan: Annotated[str, Field(description="The plan's slug.")],
+    title: str,
+    slug: Slug = None,
+    after: Annotated[str | None, Field(description="Queue it behind this phase, and not last.")] = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Draft a phase's prompt, and queue it."""
+    return _written(lambda draft: building.add_phase(draft, plan, title, slug, after), dry_run)
+
+
+def plan_add_item(
+    phase: str,
+    title: str,
+    id: Slug = None,
+    should: Annotated[bool, Field(description="The phase can ship with this deferred.")] = False,
+    kind: Literal["discovery", "implementation", "integration", "validation", "closeout"] | None = None,
+    after: Annotated[list[str] | None, Field(description="What it waits for: ITEM, PHASE or PHASE/ITEM.")] = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Add one provable action to a phase."""
+    return _written(lambda draft: building.add_item(draft, phase, title, id, should, kind, after or []), dry_run)
+
+
+def plan_next(
+    claim: Annotated[bool, Field(description="Claim it in the same step.")] = False,
+    ttl: Ttl = DEFAULT_TTL,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> View:
+    """The first unblocked item that nobody else holds. If there is none, `ref` is null and `reason` says why."""
+    with api.open_project() as project:
+        return progress.next_item(project, Holds(project, Caller(session), dry_run), ttl if claim else None)
+
+
+def plan_done(
+    ref: Annotated[str, Field(description="PHASE/ITEM.")],
+    evidence: Annotated[
+        list[str], Field(description="commit:SHA, test:PATH[::NAME], file:PATH, session:LOG-ID or url:ADDRESS.")
+    ],
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Mark an item done. It refuses evidence that does not resolve, and an item that is blocked or held by another."""
+    return _written(lambda draft: progress.done(draft, Caller(session), ref, evidence, DEFAULT_TTL), dry_run)
+
+
+def plan_defer(
+    ref: Ref,
+    note: Annotated[str, Field(description="Why, and what to do next.")],
+    until: Annotated[str | None, Field(description="When it returns, as YYYY-MM-DD.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Put an item or a phase off on purpose."""
+    return _written(lambda draft: deferral.defer(draft, Caller(session), ref, note, until), dry_run)
+
+
+def plan_change(
+    action: Literal["claim", "release", "reopen", "resume", "remove", "restore"],
+    ref: Annotated[str, Field(description="PHASE or PHASE/ITEM; to remove or restore, also PLAN.")],
+    ttl: Ttl = DEFAULT_TTL,
+    session: Session = None,
+    dry_run: DryRun = False,
+) -> View:
+    """Claim or release work, reopen a done item, resume deferred work, remove work (nothing is deleted), or restore
+    it."""
+    caller = Caller(session)
+    if action in ("claim", "release"):
+        with api.open_project() as project:
+            holds = Holds(project, caller, dry_run)
+            if action == "claim":
+                return progress.claim(project, holds, ref, ttl)
+            return progress.release(project, holds, ref)
+    changes: dict[str, Callable[[Draft], View]] = {
+        "reopen": lambda draft: progress.reopen(draft, caller, ref),
+        "resume": lambda draft: deferral.resume(draft, ref),
+        "remove": lambda draft: removal.remove(draft, caller, ref),
+        "restore": lambda draft: removal.restore(draft, ref),
+    }
+    return _written(changes[action], dry_run)
+
+
+Tools = tuple[Callable[..., View], ...]
+READERS: Tools = (check, brief, plan_find, plan_show)
+WRITERS: Tools = (work, plan_new, plan_add_phase, plan_add_item, plan_next, plan_done, plan_defer, plan_change)

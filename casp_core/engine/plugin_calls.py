@@ -1,0 +1,62 @@
+"""Calling a plugin's facts, which may raise, exit, or answer with something other than they promised."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from typing import Any
+
+from casp_core.engine.provider import Fact, Provider
+from casp_core.engine.schema import provider_types, type_of
+from casp_core.errors import Unavailable
+from casp_core.language.types import Type
+from casp_core.language.values import RuleError, as_text, kind_of
+
+
+def answer(plugin: str, provider: Provider, fact: Fact[Any], *arguments: Any) -> Any:
+    with blaming(plugin, f"{provider.name}.{fact.name}"):
+        declared = provider_types(type(provider)).get(fact.name)
+        value = fact.function(provider, *arguments)
+        # A private fact is for the plugin's own use, and no rule can read it.
+        return _conform(value, declared.result, set()) if declared else value
+
+
+@contextmanager
+def blaming(plugin: str, place: str) -> Iterator[None]:
+    where = f"the plugin '{plugin}' failed in {place}"
+    try:
+        yield
+    except (Unavailable, RuleError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise RuleError(f"{where}: {describe(error)}", "fix the plugin, or the file that it reads") from error
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return f"it called sys.exit({error.code!r})"
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _conform(value: Any, wanted: Type, seen: set[int]) -> Any:
+    """The value as rules expect it: compiled code trusts declared types, so a false one must not get through."""
+    if value is None and wanted.optional:
+        return value
+    if wanted.kind == "any":
+        wanted = type_of(next((plain for plain in (str, Mapping) if isinstance(value, plain)), type(value)))
+    if wanted.kind == "list" and isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)):
+        items = sorted(value, key=as_text) if isinstance(value, Set) else value
+        return [_conform(item, wanted.item, seen) for item in items]
+    if wanted.kind == "map" and isinstance(value, Mapping):
+        return {str(key): _conform(item, wanted.item, seen) for key, item in value.items()}
+    if wanted.kind == "text" and isinstance(value, str):
+        return str.__str__(value)
+    if kind_of(value) != wanted.kind or (wanted.name and wanted.name not in (c.__name__ for c in type(value).__mro__)):
+        raise TypeError(f"it gave {type(value).__name__} where it declares {wanted!r}")
+    if wanted.name and id(value) not in seen and not type(value).__module__.startswith("casp_core."):
+        seen.add(id(value))
+        for name, field in wanted.fields.items():
+            if (conformed := _conform(held := getattr(value, name), field, seen)) == held:
+                continue
+            if isinstance(value, tuple) or isinstance(getattr(type(value), name, None), property):
+                raise TypeError(f"{wanted.name}.{name} must give a plain list or dict, not {type(held).__name__}")
+            object.__setattr__(value, name, conformed)
+    return value

@@ -1,0 +1,154 @@
+"""Finding a project's rule files, and compiling each once."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+import casp_grammar
+
+from casp_core.cache import Cache, code_stamp
+from casp_core.engine.engine_checks import OWN_RULES, RULES_COMPILE
+from casp_core.engine.finding import Finding
+from casp_core.engine.plugins import BUILT_IN, Registry
+from casp_core.errors import Unreadable
+from casp_core.language.diagnostics import Diagnostic, Source
+from casp_core.language.program import Compiled, Predicate, Program
+from casp_core.paths import join
+from casp_core.storage.tree import FOLDER, LINK, MIB, OUTSIDE, Tree
+
+TEST_SUFFIX = "_test.casp"
+RULE_FILE_LIMIT = MIB
+_PACKAGED: dict[tuple[str, str, bool], tuple[Any, ...]] = {}
+"""Packaged rules as compiled, shared by every project that this process checks."""
+
+
+class RuleFile(NamedTuple):
+    source: Source
+    package: str | None = None
+    """The plugin that ships it. None for a team's own."""
+
+
+def packaged_files(registry: Registry) -> list[RuleFile]:
+    return [
+        RuleFile(Source(f"{plugin.name}:{os.path.basename(path)}", _read_packaged(path)), plugin.name)
+        for plugin in registry.plugins
+        for path in plugin.rule_files
+        if not path.endswith(TEST_SUFFIX)
+    ]
+
+
+@cache
+def _read_packaged(path: str) -> str:
+    with open(path, encoding="utf-8") as file:
+        return file.read().removeprefix("\ufeff")
+
+
+def team_files(tree: Tree, folders: Iterable[str]) -> list[RuleFile]:
+    """A file that cannot be read is left out here, and noted by the tree."""
+    files: dict[str, RuleFile] = {}
+    for path in sorted({path for folder in folders for path in _rule_paths(tree, folder)}):
+        try:
+            files.setdefault(tree.locate(path)[0], RuleFile(Source(path, tree.read_text(path, RULE_FILE_LIMIT))))
+        except FileNotFoundError:
+            tree.refuse(path, "it is a link to nothing")
+        except Unreadable:
+            continue
+    return list(files.values())
+
+
+def _rule_paths(tree: Tree, start: str) -> Iterator[str]:
+    pending, seen = [start], set()
+    while pending:
+        path = pending.pop()
+        with suppress(Unreadable):
+            real, kind = tree.locate(path)
+            if kind != FOLDER and path.lower().endswith(".casp"):
+                yield path
+            elif kind == OUTSIDE and path == start:
+                tree.refuse(path, "it is a link that leads outside the project")
+            elif real not in seen:
+                seen.add(real)
+                entries = sorted(tree.entries(path).items())
+                wanted = (name for name, kind in entries if kind in (FOLDER, LINK) or name.lower().endswith(".casp"))
+                pending += [join(path, name) for name in wanted if name[0] != "."]
+
+
+def _compiler_stamp(providers: str) -> str:
+    core = os.path.dirname(os.path.dirname(__file__))
+    folders = (os.path.join(core, name) for name in ("language", "engine", "model", "git", "formats"))
+    return code_stamp(*folders, providers, casp_grammar.__path__[0])
+
+
+class Rulebook:
+    """The rules that apply to a project. A file that does not compile is a problem, and the others still load."""
+
+    def __init__(self, registry: Registry, cache: Cache, root: str) -> None:
+        self.rules: dict[str, Predicate] = {}
+        self.programs: dict[Program, RuleFile] = {}
+        self.problems: list[Finding] = []
+        self._registry, self._cache, self._root = registry, cache, root
+        module = __import__(next(iter(registry.providers.values())).__module__)
+        self._stamp = _compiler_stamp(module.__path__[0])
+
+    def add(self, files: list[RuleFile], overriding: bool = False) -> list[Program]:
+        """With `overriding`, the files are a package's own sources, and stand in for its installed rules."""
+        shipped = {file.source.text for file in self.programs.values() if file.package}
+        added = []
+        for file in files:
+            if file.source.text in shipped and not (overriding or file.package):
+                continue
+            try:
+                program = Program(file.source, self._compile(file, most=2 * len(files) + 20))
+                self._enter(program, file, overriding)
+                added.append(program)
+            except Diagnostic as diagnostic:
+                self._reject(file, diagnostic)
+        return added
+
+    def traced(self, rule: Predicate) -> Compiled:
+        """The rule's file, compiled to report each value that it sees."""
+        return self._compile(self.programs[rule.program], most=20, trace=True)
+
+    def _compile(self, file: RuleFile, most: int, trace: bool = False) -> Compiled:
+        shelf = f"{'traces' if trace else 'rules'}:{self._stamp}:{file.package or self._root}"
+        key = (file.source.text, "" if file.package == BUILT_IN else self._registry.stamp, trace)
+        if not (known := _PACKAGED.get(key) or self._cache.table(shelf).get(key)):
+            from casp_core.language.compiler import compile_file
+
+            known = tuple(compile_file(file.source, self._registry.schema, trace))
+            self._cache.put(shelf, key, known, most)
+        if file.package:
+            _PACKAGED[key] = known
+        return Compiled(*known)
+
+    def _enter(self, program: Program, file: RuleFile, overriding: bool) -> None:
+        self.programs[program] = file
+        for rule in program.predicates:
+            twin = self.rules.get(rule.code)
+            if twin and not (overriding and self.package_of(twin)):
+                message = f"{rule.code} is already the code of the rule at {twin.location}"
+                self._reject(file, Diagnostic(rule.span, message, "give one of them another code"))
+            elif rule.code.startswith("CASP-") and (not (file.package or overriding) or rule.code in _OWN_CODES):
+                hint = f"use a prefix of your own, as in TEAM{rule.code[4:]}"
+                self._reject(file, Diagnostic(rule.span, "CASP- codes are for rules that ship in a package", hint))
+            else:
+                self.rules[rule.code] = rule
+
+    def _reject(self, file: RuleFile, diagnostic: Diagnostic) -> None:
+        source, label = file.source, "a rule file does not compile"
+        place = (None, None) if file.package else (source.path, source.line(diagnostic.span[0]))
+        self.problems.append(
+            RULES_COMPILE.finding(label, diagnostic.render(source), source.path, diagnostic.hint, *place)
+        )
+
+    def package_of(self, rule: Predicate) -> str | None:
+        return self.programs[rule.program].package
+
+    @property
+    def codes(self) -> list[str]:
+        return [*_OWN_CODES, *self.rules]
+
+
+_OWN_CODES = [rule.code for rule in OWN_RULES]

@@ -1,0 +1,131 @@
+"""A rule author's files: compiled, linted and tested through the evaluator that the gate uses."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from casp_core.engine.finding import FAIL, PASS, WARN, Finding
+from casp_core.engine.rule_fixture import Sandbox
+from casp_core.engine.rule_set import Rulebook, RuleFile, packaged_files, team_files
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError, Unavailable, UsageError
+from casp_core.language.diagnostics import Diagnostic, Source, Span
+from casp_core.language.program import Failure, Outcome, Predicate, Program
+from casp_core.language.values import RuleError
+from casp_core.model.project import Project
+from casp_core.paths import STATE_FILE
+from casp_core.storage.work_tree import WorkTree
+from casp_core.text import suggestion
+
+
+class Result(NamedTuple):
+    """One test's outcome."""
+
+    name: str
+    location: str
+    failures: list[str]
+
+
+class Workbench:
+    def __init__(self, project: Project, path: str | None = None, plugins: Sequence[str] = ()) -> None:
+        """The subject is the team's rules, or the files at `path`. `plugins` are loaded beside the project's."""
+        self._judge = judge = Judge(project)
+        judge.settings.plugins |= dict.fromkeys(plugins, ())
+        self._fired: set[tuple[Program, int]] = set()
+        self._rulebook = judge.rulebook = Rulebook(judge.registry, project.cache, project.root)
+        self._rulebook.add(packaged_files(judge.registry))
+        # Outside a project, rule files are a package's own sources.
+        in_project = project.exists(STATE_FILE)
+        team = team_files(project.tree, judge.settings.rule_paths) if in_project or path is None else []
+        programs = self._rulebook.add(team, overriding=not in_project)
+        if path is not None:
+            known = {program.source.path for program in programs} | {file.source.path for file in team}
+            programs += self._rulebook.add(
+                [f for f in self._beside(path) if f.source.path not in known], overriding=True
+            )
+            chosen = self._spelled(path)
+            programs = [p for p in programs if chosen in (".", p.source.path) or p.source.path.startswith(f"{chosen}/")]
+        self.programs = programs
+
+    def _spelled(self, path: str) -> str:
+        return os.path.relpath(os.path.realpath(path), self._judge.project.root).replace("\\", "/")
+
+    def _beside(self, path: str) -> list[RuleFile]:
+        """The files in a folder; for a file of tests, those of its own folder, where its rules stand."""
+        if not os.path.exists(path):
+            raise UsageError(f"there is nothing at {path}")
+        folder, name = (path, "") if os.path.isdir(path) else os.path.split(os.path.realpath(path))
+        tree, prefix = WorkTree(os.path.realpath(folder)), f"{self._spelled(folder)}/".removeprefix("./")
+        files = team_files(tree, tree.glob("*.casp") if name.endswith("_test.casp") else [name])
+        self._judge.project.tree.unreadable |= {prefix + name: cause for name, cause in tree.unreadable.items()}
+        if not (files or tree.unreadable):
+            raise CaspError(f"there are no rule files (*.casp) at {path}")
+        return [RuleFile(Source(prefix + file.source.path, file.source.text)) for file in files]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return self._judge.setup_problems + self._judge.unreadable
+
+    @property
+    def warnings(self) -> list[tuple[str, str | None]]:
+        """Each unused name and unreachable verdict, with a hint."""
+        return [
+            (Diagnostic(span, message).render(program.source), hint)
+            for program in self.programs
+            for span, message, hint in program.compiled.warnings
+        ]
+
+    def run_tests(self) -> list[Result]:
+        return [self._run(program, name, span) for program in self.programs for name, span in program.compiled.tests]
+
+    @property
+    def verdicts(self) -> list[tuple[Predicate, int, bool]]:
+        """The rule and line of each verdict, and whether a test has fired it."""
+        return [
+            (rule, program.source.line(span[0]), (program, span[0]) in self._fired)
+            for program in self.programs
+            for rule in program.predicates
+            for span in rule.verdicts
+        ]
+
+    def _run(self, program: Program, name: str, span: Span) -> Result:
+        source, sandbox = program.source, Sandbox(self._judge.registry)
+        result = Result(name, f"{source.path}:{source.line(span[0])}", [])
+        try:
+            steps = program.call(f"test {span[0]}", sandbox.facts(), self._judge.settings.rule_timeout)
+            # Every expectation sees the whole set-up, wherever it stands.
+            for verb, span, subject, *values in sorted(
+                steps, key=lambda step: ("file", "given", "expect").index(step[0])
+            ):
+                if failure := self._step(sandbox, verb, subject, values):
+                    result.failures.append(f"line {source.line(span[0])}: {failure}")
+        except (Failure, RuleError, CaspError) as error:
+            result.failures.append(f"line {source.line(span[0])}: {error}")
+        return result
+
+    def _step(self, sandbox: Sandbox, verb: str, subject: tuple[Any, ...], values: list[Any]) -> str | None:
+        if verb == "file":
+            sandbox.write(*values)
+        elif verb == "given":
+            sandbox.give(subject[0], subject[1], tuple(values[:-1]) if subject[2] else None, values[-1])
+        else:
+            return self._expect(sandbox, subject[0], subject[1], "".join(values))
+        return None
+
+    def _expect(self, sandbox: Sandbox, code: str, wanted: str, text: str) -> str | None:
+        if not (rule := self._rulebook.rules.get(code)):
+            return f"no rule has the code {code}; {suggestion(code, self._rulebook.rules) or 'is its file loaded?'}"
+        outcomes: list[Outcome] = []
+        try:
+            rule.evaluate(sandbox.facts(), outcomes, self._judge.settings.rule_timeout)
+        except Failure as failure:
+            if not isinstance(failure.__cause__, Unavailable):
+                return f"{code} could not be evaluated: {failure.message}" + f" ({failure.hint})" * bool(failure.hint)
+            outcomes.clear()
+        self._fired.update((rule.program, outcome.offset) for outcome in outcomes)
+        worst = next((level for level in (FAIL, WARN, PASS) if any(o.severity == level for o in outcomes)), "skip")
+        said = [" · ".join(filter(None, (o.label, o.detail))) for o in outcomes if o.severity == worst]
+        if worst == wanted and (not text or any(text in message for message in said)):
+            return None
+        expected = f'{wanted} "{text}"' if text else wanted
+        return f"expected {code} to {expected}, but it gave {worst}" + "".join(f' "{message}"' for message in said[:3])

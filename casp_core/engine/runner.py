@@ -1,0 +1,170 @@
+"""Running a project's rules. Every command that needs a verdict asks here."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from casp_core.engine import engine_checks
+from casp_core.engine.finding import FAIL, PASS, Finding, Report
+from casp_core.engine.plugins import BUILT_IN, Registry, registry_of
+from casp_core.engine.policy import Policy
+from casp_core.engine.provider import Facts
+from casp_core.engine.rule_set import Rulebook, packaged_files, team_files
+from casp_core.engine.settings import Settings
+from casp_core.errors import CaspError, GitIsOff, Malformed, Unavailable, Unreadable, UsageError
+from casp_core.globs import glob_to_regex
+from casp_core.language.program import Failure, Outcome, Predicate
+from casp_core.model.project import Project
+from casp_core.paths import inside
+from casp_core.text import suggestion
+
+
+class Judge:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._unanswered: list[str] = []
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(self.project)
+
+    @cached_property
+    def registry(self) -> Registry:
+        return registry_of(*self.settings.plugins)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.project, self.registry.providers, self.registry.outsiders)
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        rulebook = Rulebook(self.registry, self.project.cache, self.project.root)
+        rulebook.add(packaged_files(self.registry))
+        rulebook.add(team_files(self.project.tree, self.settings.rule_paths))
+        return rulebook
+
+    @cached_property
+    def policy(self) -> Policy:
+        whole = not (self.rulebook.problems or self.registry.problems)
+        return Policy(self.settings, self.rulebook.codes, whole, self.project.today)
+
+    @property
+    def setup_problems(self) -> list[Finding]:
+        """What is wrong with the configuration, the plugins and the rule files."""
+        plugins = [
+            self.settings.problem(self.settings.plugins[name], f"the plugin '{name}' did not load: {cause}", hint)
+            for name, (cause, hint) in self.registry.problems.items()
+        ]
+        return [*self.settings.problems, *plugins, *self.policy.problems, *self.rulebook.problems]
+
+    @property
+    def unreadable(self) -> list[Finding]:
+        return [
+            engine_checks.PATHS_ARE_READABLE.finding("a path cannot be read", f"{path}: {cause}", path, path=path)
+            for path, cause in sorted(self.project.tree.unreadable.items())
+        ]
+
+    def get_ready(self) -> None:
+        """Load the rules while git answers its first questions, and then set it to work on the rest."""
+        if self.project.repository:
+            self.project.git.open()
+        self.rulebook  # noqa: B018
+        self.project.start_git()
+
+    def check(self, only: Sequence[str] = (), strict: bool = False) -> Report:
+        """The whole report, whatever goes wrong. `only` holds globs of the codes to run."""
+        findings: list[Finding] = []
+        try:
+            self._check(only, findings)
+        except UsageError:
+            raise
+        except Exception as error:
+            findings.append(incomplete(error))
+        return Report(findings + self.unreadable, strict)
+
+    def _check(self, only: Sequence[str], findings: list[Finding]) -> None:
+        try:
+            self.project.require()
+        except Unreadable:
+            return
+        except Malformed as error:
+            loads, label = engine_checks.STATE_FILE_LOADS, "the state file does not load"
+            findings.append(loads.finding(label, str(error), path=error.path, line=error.line))
+            return
+        if not only:
+            self.get_ready()
+        findings += self.setup_problems
+        chosen = [rule for rule in self._select(only) if not self.policy.is_off(rule.code)]
+        answers = self._run_all(chosen)
+        for rule in sorted(chosen, key=lambda rule: not rule.code.startswith("CASP-STATE-")):
+            findings += map(self.policy.apply, answers[rule.code] or ())
+        if only and self._unanswered:
+            guards = [
+                rule
+                for code, rule in self.rulebook.rules.items()
+                if engine_checks.is_guard(code) and code not in answers
+            ]
+            findings += [finding for rule in guards for finding in self.run(rule) or () if finding.severity == FAIL]
+        if self._unanswered and not (self.project.tree.unreadable or Report(findings).blocking):
+            findings.append(incomplete(CaspError(self._unanswered[0])))
+        whole = {code for code, found in answers.items() if found is not None and all(f.rule == code for f in found)}
+        findings += self.policy.unused(whole)
+
+    def _select(self, only: Sequence[str]) -> list[Predicate]:
+        if not only:
+            return list(self.rulebook.rules.values())
+        codes: set[str] = set()
+        for glob in (part.strip().upper() for entry in only for part in entry.split(",")):
+            wanted = re.compile(glob_to_regex(glob)).match
+            matching = [code for code in self.rulebook.codes if wanted(code) or wanted(code.removeprefix("CASP-"))]
+            if not (matching or self.setup_problems):
+                hint = suggestion(glob, self.rulebook.codes) or "`casp rules` lists them"
+                raise UsageError(f"--only '{glob}' matches no rule; {hint}")
+            codes.update(matching)
+        return [rule for code, rule in self.rulebook.rules.items() if code in codes]
+
+    def _run_all(self, rules: list[Predicate]) -> dict[str, list[Finding] | None]:
+        # git is already at work in other processes, so the rules that wait for it go last.
+        return {rule.code: self.run(rule) for rule in sorted(rules, key=_reads_git)}
+
+    def timeout_of(self, rule: Predicate) -> float | None:
+        return None if self.rulebook.package_of(rule) == BUILT_IN else self.settings.rule_timeout
+
+    def run(self, rule: Predicate) -> list[Finding] | None:
+        """One rule's findings, before severities and waivers. None if it could not apply."""
+        if self.project.repository is None and _reads_git(rule):
+            return None
+        outcomes: list[Outcome] = []
+        try:
+            rule.evaluate(self.facts, outcomes, self.timeout_of(rule))
+        except Failure as failure:
+            if not isinstance(failure.__cause__, Unavailable):
+                raised = [_finding(rule, outcome) for outcome in outcomes if outcome.severity != PASS]
+                return [*raised, self._broken(rule, failure)]
+            if not isinstance(failure.__cause__, GitIsOff):
+                self._unanswered.append(str(failure.__cause__))
+            return None
+        return [_finding(rule, outcome) for outcome in outcomes]
+
+    def _broken(self, rule: Predicate, failure: Failure) -> Finding:
+        source = rule.program.source
+        line = source.line((failure.span if failure.span[1] else rule.span)[0])
+        place = (None, None) if self.rulebook.package_of(rule) else (source.path, line)
+        fix = failure.hint or engine_checks.RULES_RUN.fix.replace("CODE", rule.code)
+        detail = f"{source.path}:{line}: {failure.message}"
+        return engine_checks.RULES_RUN.finding(f"{rule.code} could not be evaluated", detail, rule.code, fix, *place)
+
+
+def incomplete(error: Exception) -> Finding:
+    cause = str(error) if isinstance(error, CaspError) else f"{type(error).__name__}: {error}"
+    return engine_checks.CHECK_COMPLETES.finding("the check could not be completed", cause)
+
+
+def _reads_git(rule: Predicate) -> bool:
+    return any(fact.startswith("git.") for fact in rule.reads)
+
+
+def _finding(rule: Predicate, outcome: Outcome) -> Finding:
+    _, severity, label, id_, detail, fix, path, line, expected, actual = outcome
+    path = inside(path) or None if path else None
+    return Finding(id_ or rule.code, rule.code, severity, label, detail or "", fix, expected, actual, path, line)

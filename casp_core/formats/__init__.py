@@ -1,0 +1,1 @@
+"""Readers and editors of JSON, YAML, frontmatter and Markdown."""

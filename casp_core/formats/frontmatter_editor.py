@@ -1,0 +1,168 @@
+"""Changing one frontmatter value by splicing at the parser's marks, so that every other byte stays."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+
+from casp_core.errors import CaspError, Malformed, OverLimit
+from casp_core.formats.frontmatter import PROTOCOL_KEYS, find_block, read_frontmatter
+from casp_core.formats.yaml_writer import as_read, spell
+
+Place = tuple[str | int, ...]
+_BREAK = "\r\n|[\n\r\x85\u2028\u2029]"
+
+
+def put(text: str, path: str, place: Place, value: Any) -> str:
+    """Set a key. The map that holds it must exist, unless that is the block itself."""
+    return _edit(text, path, place, lambda block: block.put(place, value), lambda old: as_read(value))
+
+
+def append(text: str, path: str, place: Place, value: Any) -> str:
+    """Add to the list at a key, or start one."""
+    return _edit(
+        text, path, place, lambda block: block.append(place, value), lambda old: [*(old or ()), as_read(value)]
+    )
+
+
+def delete(text: str, path: str, place: Place) -> str:
+    return _edit(text, path, place, lambda block: block.delete(place), None)
+
+
+def _edit(
+    text: str, path: str, place: Place, splice: "Callable[[_Block], str]", change: Callable[[Any], Any] | None
+) -> str:
+    """The edit counts only if the file then reads as it did before, but for that one value."""
+    before = read_frontmatter(text, path) or {}
+    if (wanted := _changed(before, place, change)) == before:
+        return text
+    first_break = re.search("\r\n?|\n", text)
+    newline = first_break[0] if first_break else "\n"
+    if not find_block(text, path):
+        text = re.sub("\\A\ufeff?", lambda bom: f"{bom[0]}---{newline}---{newline}", text)
+    start, end, _ = find_block(text, path) or (0, 0, 0)
+    try:
+        edited = text[:start] + splice(_Block(text[start:end], newline)) + text[end:]
+        if read_frontmatter(edited, path) == wanted:
+            return edited
+    except OverLimit:
+        raise
+    except (KeyError, Malformed):
+        pass
+    name = ".".join(map(str, place))
+    raise CaspError(f"{path}: {name} cannot be changed on its own; write the block without YAML anchors or '|+'")
+
+
+def _changed(holder: Any, place: Place, change: Callable[[Any], Any] | None) -> Any:
+    holder, key = holder.copy(), place[0]
+    if len(place) > 1:
+        holder[key] = _changed(holder[key], place[1:], change)
+    elif change:
+        holder[key] = change(holder.get(key))
+    else:
+        holder.pop(key, None)
+    return holder
+
+
+class _Node:
+    def __init__(self, start: int, end: int, column: int, is_block: bool = False) -> None:
+        self.start, self.end, self.column, self.is_block = start, end, column, is_block
+        self.entries: dict[str | int, tuple[_Node, _Node]] = {}
+        """The key's node and the value's; in a list, both are the element's."""
+
+
+class _Block:
+    def __init__(self, text: str, newline: str) -> None:
+        self._text, self._newline = text, newline
+        # libyaml counts its index in bytes or characters by version, so offsets come from lines and columns.
+        self._lines = [0, *(found.end() for found in re.finditer(_BREAK, text)), len(text)]
+        self._next: Callable[[], Any] = yaml.CBaseLoader(text).get_event
+        self._next()
+        started = isinstance(self._next(), yaml.DocumentStartEvent)
+        self._root = self._node(self._next(), top=True) if started else _Node(0, 0, 0, is_block=True)
+
+    def _node(self, event: Any, top: bool = False) -> _Node:
+        start, end = (self._lines[mark.line] + mark.column for mark in (event.start_mark, event.end_mark))
+        if type(event) in (yaml.ScalarEvent, yaml.AliasEvent):
+            return _Node(start, start + len(self._text[start:end].rstrip(" \r\n")), event.start_mark.column)
+        node = _Node(start, end, event.end_mark.column, is_block=not event.flow_style)
+        while type(inner := self._next()) not in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
+            key = value = self._node(inner)
+            name: str | int = len(node.entries)
+            if isinstance(event, yaml.MappingStartEvent):
+                name = inner.value.lower() if top and inner.value.lower() in PROTOCOL_KEYS else inner.value
+                value = self._node(self._next())
+            node.entries[name], node.end = (key, value), value.end
+        if not node.is_block:
+            node.end = self._lines[inner.end_mark.line] + inner.end_mark.column
+        return node
+
+    def _find(self, place: Place) -> _Node:
+        node = self._root
+        for key in place:
+            node = node.entries[key][1]
+        return node
+
+    def _splice(self, start: int, end: int, new: str) -> str:
+        return self._text[:start] + new.replace("\n", self._newline) + self._text[end:]
+
+    def _line_end(self, at: int) -> int:
+        return re.compile(r"[^\r\n]*").match(self._text, at).end()  # type: ignore[union-attr]
+
+    def _line_start(self, at: int) -> int:
+        return max(self._text.rfind("\n", 0, at), self._text.rfind("\r", 0, at)) + 1
+
+    def _add(self, parent: _Node, entry: str) -> str:
+        """`entry` goes last, its lines indented as the parent's first entry is."""
+        if not parent.entries:
+            at = len(self._text) if parent is self._root and parent.is_block else parent.end - 1
+            return self._splice(at, at, f"{entry}\n" if parent.is_block else entry)
+        rows = list(parent.entries.values())
+        first, last = rows[0][0], rows[-1][1]
+        if not parent.is_block:
+            return self._splice(last.end, last.end, f", {entry}")
+        is_list = 0 in parent.entries
+        indent = self._dash_column(first) if is_list else first.column
+        # A key below `items` would border the last item, and conflict with a branch that finishes that.
+        ends_in_items = parent is self._root and len(rows) > 1 and list(parent.entries)[-1] == "items"
+        at = self._line_end(rows[-2][1].end if ends_in_items else parent.end)
+        return self._splice(at, at, f"\n{entry}".replace("\n", "\n" + " " * indent))
+
+    def _dash_column(self, element: _Node) -> int:
+        dash = self._text.rfind("-", 0, element.start)
+        return dash - self._line_start(dash)
+
+    def _set(self, place: Place, spelled: str) -> str:
+        """`spelled` is what follows the colon."""
+        parent = self._find(place[:-1])
+        if place[-1] not in parent.entries:
+            return self._add(parent, f"{spell(place[-1])}:{spelled}")
+        key, old = parent.entries[place[-1]]
+        if old.is_block or old.start == old.end or spelled[0] == "\n":
+            indented = spelled.replace("\n", "\n" + " " * key.column)
+            return self._splice(self._text.index(":", key.end) + 1, old.end, indented)
+        return self._splice(old.start, old.end, spelled[1:])
+
+    def put(self, place: Place, value: Any) -> str:
+        return self._set(place, f" {spell(value)}")
+
+    def append(self, place: Place, value: Any) -> str:
+        parent = self._find(place[:-1])
+        # A key to a line, so that changes to neighbouring elements merge.
+        rows = [f"{spell(k)}: {spell(v)}" for k, v in value.items()] if isinstance(value, dict) else [spell(value)]
+        element = "- " + "\n  ".join(rows)
+        if place[-1] in parent.entries and (old := self._find(place)).entries:
+            return self._add(old, element if old.is_block else spell(value))
+        return self._set(place, f"\n{element}".replace("\n", "\n  ") if parent.is_block else f" {spell([value])}")
+
+    def delete(self, place: Place) -> str:
+        parent = self._find(place[:-1])
+        rows, (key, old) = list(parent.entries.values()), parent.entries[place[-1]]
+        position, start = rows.index((key, old)), self._line_start(key.start)
+        if parent.is_block and not self._text[start : key.start].strip():
+            end = self._line_end(old.end)
+            return self._splice(start, end + (2 if self._text.startswith("\r\n", end) else 1), "")
+        if position + 1 < len(rows):
+            return self._splice(key.start, rows[position + 1][0].start, "")
+        return self._splice(rows[position - 1][1].end if position else key.start, old.end, "")

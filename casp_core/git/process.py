@@ -1,0 +1,112 @@
+"""git as a child process: started early, run side by side, and deaf to settings that would change or run things."""
+
+import os
+import subprocess
+
+from casp_core.errors import CaspError
+
+SETTINGS = (
+    "core.fsmonitor=false",
+    "core.preloadIndex=false",
+    "core.quotePath=false",
+    "core.untrackedCache=false",
+    "diff.orderFile=/dev/null",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+)
+ENVIRONMENT = {
+    "CASP_BLANK": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Any other GIT_ variable could point git at another repository or index, as a hook's do.
+_KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
+NO_GIT = "git is not installed, or is not on PATH"
+
+
+class GitError(CaspError):
+    """git could not answer."""
+
+
+class Git:
+    """Runs git in one folder. Each distinct command runs once."""
+
+    program = "git"
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._command = [self.program, "-C", folder, *(word for setting in SETTINGS for word in ("-c", setting))]
+        inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_KEPT)}
+        self._environment = inherited | ENVIRONMENT
+        self._running: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+        self._answers: dict[tuple[str, ...], tuple[int, bytes, bytes]] = {}
+
+    def _spawn(self, args: tuple[str, ...], stdin: int) -> subprocess.Popen[bytes]:
+        try:
+            pipe = subprocess.PIPE
+            return subprocess.Popen(
+                [*self._command, *args], stdin=stdin, stdout=pipe, stderr=pipe, env=self._environment
+            )
+        except FileNotFoundError:
+            raise GitError(NO_GIT) from None
+
+    def start(self, *args: str) -> None:
+        """Begin a command whose answer will be wanted later."""
+        if args not in self._running and args not in self._answers:
+            self._running[args] = self._spawn(args, subprocess.DEVNULL)
+
+    def _answer(self, args: tuple[str, ...]) -> tuple[int, bytes, bytes]:
+        if args not in self._answers:
+            self.start(*args)
+            process = self._running.pop(args)
+            output, errors = process.communicate()
+            self._answers[args] = process.returncode, output, errors
+        return self._answers[args]
+
+    def text(self, *args: str) -> str:
+        """The output of a command that must succeed, without its last line end."""
+        return os.fsdecode(_checked(*self._answer(args))).removesuffix("\n")
+
+    def maybe(self, *args: str) -> str | None:
+        """Like `text`, but None where the command answers "no" by exiting with 1."""
+        return None if self._answer(args)[0] == 1 else self.text(*args)
+
+    def names(self, *args: str) -> list[str]:
+        """The output of a `-z` command."""
+        return [name for name in self.text(*args).split("\0") if name]
+
+    def formatted(self, *args: str) -> list[str]:
+        """The lines of a `rev-list --format`, without the one that git puts above each."""
+        return self.text(*args).split("\n")[1::2]
+
+    def piped(self, given: bytes, *args: str) -> bytes:
+        process = self._spawn(args, subprocess.PIPE)
+        output, errors = process.communicate(given)
+        return _checked(process.returncode, output, errors)
+
+    def close(self) -> None:
+        while self._running:
+            process = self._running.popitem()[1]
+            process.kill()
+            process.communicate()
+
+
+def _checked(code: int, output: bytes, errors: bytes) -> bytes:
+    if code:
+        lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
+        raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")
+    return output
+
+
+def blanked(key: str) -> tuple[str, ...]:
+    """The option that empties a setting. `-c` would take an `=` in the key for its end."""
+    return (f"--config-env={key}=CASP_BLANK",) if "=" in key else ("-c", f"{key}=")
+
+
+def literal(path: str) -> str:
+    """A pathspec that means exactly this path."""
+    return f":(literal){path}" if path else "."

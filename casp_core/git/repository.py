@@ -1,0 +1,226 @@
+"""The questions that the gate asks of git, answered with plumbing commands."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from casp_core.cache import Cache
+from casp_core.errors import CaspError
+from casp_core.git.index import has_no_flags
+from casp_core.git.process import Git, GitError, literal
+from casp_core.git.status import FILTERS, Status
+from casp_core.paths import find_git_root
+
+if TYPE_CHECKING:
+    from casp_core.git.history import History
+
+_LATEST = 30
+_MOST_KEPT = 1000
+_ANCESTRY = ("merge-base", "--is-ancestor")
+_SHALLOW = ("rev-parse", "--is-shallow-repository")
+_DIFF = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+
+
+def is_hex(text: str) -> bool:
+    return 4 <= len(text) <= 64 and not text.lower().strip("0123456789abcdef")
+
+
+def _describe(rev: str, most: int = 1) -> tuple[str, ...]:
+    return ("rev-list", f"-{most}", "--ignore-missing", "--format=%h", "--end-of-options", f"{rev}^{{commit}}", "--")
+
+
+class Repository:
+    """The repository around a project, seen from one commit: HEAD, or `revision` when judging the past.
+
+    Paths are relative to the project, and a change outside its folder is not seen.
+    """
+
+    def __init__(
+        self,
+        root: str,
+        *,
+        base: str | None = None,
+        revision: str | None = None,
+        history: "History | None" = None,
+        cache: Cache | None = None,
+    ) -> None:
+        self.root, self.base, self.revision = root, base, revision
+        self.top = history.top if history else find_git_root(root)
+        self.prefix = root[len(self.top or root) :].replace("\\", "/").strip("/")
+        self.tip = revision or "HEAD"
+        self.ref: str | None = None
+        """The full name of the branch that `revision` stands for, if it does."""
+        # A past commit's project need not exist on disk, so git runs at the top.
+        self.git = history.git if history else Git(self.top or root)
+        self._shared = history
+        self._cache, self._shelf = cache or Cache(None), f"changes:{root}"
+
+    @cached_property
+    def history(self) -> "History":
+        from casp_core.git.history import History
+
+        return self._shared or History(self.require(), self.git)
+
+    def close(self) -> None:
+        if not self._shared:
+            self.git.close()
+            if "history" in vars(self):
+                self.history.close()
+
+    def open(self) -> None:
+        """Begin the two quick questions whose answers `start` needs."""
+        with suppress(GitError):
+            if self.top:
+                self.git.start(*_describe(self.tip, _LATEST))
+                if not self.revision:
+                    self.git.start(*FILTERS)
+
+    def start(self, recorded: str, surface: list[str]) -> None:
+        """Begin what a plain check will ask, so that git works while Python reads the prompts."""
+        self.open()
+        with suppress(GitError):
+            if self.top:
+                scan = None if self.revision else self.scan(surface)
+                older = self.sha(recorded) if is_hex(recorded) else None
+                if older and self.head and older != self.head:
+                    if (difference := self._difference(older, self.head)) not in self._cache.table(self._shelf):
+                        self.git.start(*difference)
+                    if older not in self._latest:
+                        self.git.start(*_ANCESTRY, older, self.head)
+                # The slow one goes last, or it would hold up the quick ones that are waited for.
+                if scan:
+                    scan.start()
+
+    @cached_property
+    def _latest(self) -> dict[str, str]:
+        """The short ids of the tip and its nearest ancestors, which usually answer all that a check asks of history."""
+        words = self.git.text(*_describe(self.tip, _LATEST)).split()
+        return dict(zip(words[1::3], words[2::3], strict=True))
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why git cannot answer at all."""
+        if not self.top:
+            return "this folder is not in a git repository"
+        try:
+            self.git.text(*_describe(self.tip, _LATEST))
+        except GitError as error:
+            return str(error)
+        return None
+
+    def require(self) -> str:
+        """The top of the work tree."""
+        if self.problem or not self.top:
+            raise GitError(self.problem or "")
+        return self.top
+
+    def describe(self, rev: str) -> tuple[str, str] | None:
+        """The full and short ids of a commit. Hex digits are only ever an id, even if a ref is named so."""
+        rev = self.tip + rev[4:] if re.match(r"HEAD($|[~^])", rev) else rev
+        if self.problem or not rev or rev[0] in "-^" or ".." in rev or not rev.isprintable():
+            return None
+        for sha, short in self._latest.items():
+            # git makes a short id long enough to be unique, so digits that include it can mean nothing else.
+            if rev == self.tip or (rev.startswith(short) and sha.startswith(rev)):
+                return sha, short
+        try:
+            found = self._lookup(rev)
+            if found and is_hex(rev) and not found[0].startswith(rev.lower()):
+                return self._behind_ref(rev.lower())
+        except GitError:
+            return None
+        return found
+
+    def _lookup(self, rev: str) -> tuple[str, str] | None:
+        words = self.git.text(*_describe(rev)).split()
+        return (words[1], words[2]) if words else None
+
+    def _behind_ref(self, digits: str) -> tuple[str, str] | None:
+        """The one commit whose id starts so. git itself would take a ref of that name first."""
+        ids = self.git.text("rev-parse", f"--disambiguate={digits}").split()
+        commits = [found for sha in ids if (found := self._lookup(sha)) and found[0] == sha]
+        return commits[0] if len(commits) == 1 else None
+
+    def sha(self, rev: str) -> str | None:
+        ids = self.describe(rev)
+        return ids[0] if ids else None
+
+    def short(self, rev: str) -> str | None:
+        ids = self.describe(rev)
+        return ids[1] if ids else None
+
+    def resolve(self, rev: str) -> str:
+        """The commit that a user named, or a refusal that says why there is none."""
+        self.require()
+        if rev.startswith("-"):
+            raise CaspError(f"'{rev}' looks like an option, not a revision")
+        if sha := self.sha(rev):
+            return sha
+        if not self.head:
+            raise CaspError(f"'{rev}' names no commit: this branch has no commits yet")
+        if self.shallow:
+            raise CaspError(f"'{rev}' is not in this shallow clone; check it, or run `git fetch --unshallow`")
+        if (relative := re.fullmatch(r"([^~^]+)[~^][\d~^]*", rev)) and self.sha(relative[1]):
+            raise CaspError(f"unknown revision '{rev}': the history of {relative[1]} does not go back that far")
+        raise CaspError(f"unknown revision '{rev}'")
+
+    @cached_property
+    def head(self) -> str | None:
+        return self.sha("HEAD")
+
+    @cached_property
+    def branch(self) -> str | None:
+        ref = self.ref if self.revision or self.problem else self.git.maybe("symbolic-ref", "-q", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
+
+    @cached_property
+    def shallow(self) -> bool:
+        return not self.problem and self.git.text(*_SHALLOW) == "true"
+
+    def is_ancestor(self, older: str, newer: str = "HEAD") -> bool:
+        first, last = self.sha(older), self.sha(newer)
+        if not (first and last):
+            return False
+        if last == self.head and first in self._latest:
+            return True
+        return self.git.maybe(*_ANCESTRY, first, last) is not None
+
+    def _difference(self, older: str, newer: str) -> tuple[str, ...]:
+        within = f"--relative={self.prefix}/" if self.prefix else "--relative"
+        return (*_DIFF, within, older, newer, "--", literal(self.prefix))
+
+    def changed(self, older: str, newer: str = "HEAD") -> list[str]:
+        """The question names its commits by full ids, so its answer holds for ever and is kept between runs."""
+        difference = self._difference(self.resolve(older), self.resolve(newer))
+        if (paths := self._cache.table(self._shelf).get(difference)) is None:
+            paths = self.git.names(*difference)
+            if len(paths) <= _MOST_KEPT:
+                self._cache.put(self._shelf, difference, paths, most=8)
+        return list(paths)
+
+    def in_repository(self, path: str) -> str:
+        """A project path as seen from the top of the repository."""
+        return "/".join(filter(None, (self.prefix, path)))
+
+    def in_project(self, path: str) -> str:
+        """The reverse of `in_repository`."""
+        return path[len(self.prefix) + 1 :] if self.prefix else path
+
+    @property
+    def within(self) -> tuple[str, ...]:
+        """The last arguments of a `rev-list` that is to see only the commits which touch the project."""
+        return ("--full-history", "--", literal(self.prefix)) if self.prefix else ("--",)
+
+    @cached_property
+    def _unflagged(self) -> bool:
+        return self.head is not None and has_no_flags(self.git.folder, len(self.head) // 2)
+
+    def scan(self, folders: list[str], ignored: bool = True) -> Status:
+        return Status(self.git, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
+
+    def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
+        """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""
+        if self.revision or self.problem:
+            return {}
+        return {self.in_project(path): code for path, code in self.scan(folders, ignored).codes().items()}

@@ -1,0 +1,109 @@
+"""Searches of history: for rewritten commits, and for evidence that has since been deleted."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from casp_core.git.process import literal
+from casp_core.git.repository import Repository, is_hex
+from casp_core.paths import STATE_FILE
+from casp_core.text import parse_date
+
+_PLAIN_LOG = ("log", "--no-textconv", "--no-ext-diff", "--no-renames", "--no-follow", "--no-color", "--root")
+_PATCH = ("diff-tree", "-r", "-p", "-U0", "--full-index", "--no-renames", "--no-commit-id", "--no-textconv")
+
+
+def _beyond(repository: Repository, surface: list[str]) -> list[str]:
+    """Pathspecs for the project without its state surface."""
+    excluded = (
+        f":(exclude,literal){repository.in_repository(folder)}"
+        if folder
+        else f":(exclude,glob){repository.in_repository('*.md')}"
+        for folder in surface
+    )
+    return [literal(repository.prefix), *excluded]
+
+
+def patch_id(repository: Repository, older: str, newer: str, surface: list[str]) -> str | None:
+    """git's stable id of the changes outside the state surface, without context lines. None if there are none."""
+    patch = repository.git.piped(b"", *_PATCH, older, newer, "--", *_beyond(repository, surface))
+    return repository.git.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
+
+
+def _latest_touching(repository: Repository, path: str, placeholder: str, *filters: str) -> str:
+    """One field of the latest commit in the tip's history that changed a file. Empty if there is none."""
+    if not repository.head:
+        return ""
+    options = ("-1", f"--format={placeholder}", "--no-patch", *filters, repository.head)
+    return repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path)))
+
+
+def recording_commit(repository: Repository, recorded: str) -> str | None:
+    """The latest commit in the tip's history that set `last_commit` to this id."""
+    if not is_hex(recorded):
+        return None
+    pickaxe = f'-S"last_commit"[[:space:]]*:[[:space:]]*"{recorded}"'
+    return _latest_touching(repository, STATE_FILE, "%H", "--pickaxe-regex", pickaxe) or None
+
+
+def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
+    """Those of the commit ids that the tip descends from, found with two processes however many there are."""
+    ids = list(dict.fromkeys(filter(is_hex, ids)))
+    if not (ids and repository.head):
+        return []
+    asked = "".join(f"{name}^{{commit}}\n" for name in ids).encode()
+    answers = repository.git.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
+    known = {name: sha for name, sha in zip(ids, answers, strict=True) if is_hex(sha) and sha.startswith(name.lower())}
+    tips = "\n".join([*known.values(), f"^{repository.head}\n"]).encode()
+    beyond = set(repository.git.piped(tips, "rev-list", "--stdin").decode().split())
+    return [name for name, sha in known.items() if sha not in beyond]
+
+
+def held_among(repository: Repository, paths: list[str]) -> list[str]:
+    """Those of the clean project paths that any commit in the tip's history has held."""
+    paths = [path for path in dict.fromkeys(paths) if path and path.isprintable()]
+    if not (paths and repository.head):
+        return []
+    asked = "\n".join([repository.head, "--", *(literal(repository.in_repository(path)) for path in paths), ""])
+    options = ("--stdin", "--full-history", "--format=", "--name-only", "--no-relative", "-z")
+    held = set(os.fsdecode(repository.git.piped(os.fsencode(asked), *_PLAIN_LOG, *options)).split("\0"))
+    return [path for path in paths if repository.in_repository(path) in held]
+
+
+def past_lines(repository: Repository, path: str) -> str:
+    """Every line that a file has held in the tip's history."""
+    if not (repository.head and path and path.isprintable()):
+        return ""
+    options = ("--full-history", "--format=", "-p", "-U0", "--text", "--output-indicator-new=>", "--no-relative")
+    patches = repository.git.text(*_PLAIN_LOG, *options, repository.head, "--", literal(repository.in_repository(path)))
+    return "\n".join(re.findall(r"(?m)^>(.*)", patches))
+
+
+def additions(repository: Repository, folder: str) -> Iterator[list[str]]:
+    """The project paths that each commit added under a folder, latest commit first."""
+    options = ("-M", "--diff-filter=A", "--format=%x01", "--name-only", "--no-relative", "-z")
+    within = literal(repository.in_repository(folder))
+    # The latest is nearly always the one that is wanted, and finding it does not walk the whole history.
+    for reach in ("--max-count=1", "--skip=0") if repository.head else ():
+        for commit in repository.git.text(*_PLAIN_LOG, *options, reach, repository.tip, "--", within).split("\x01"):
+            yield [repository.in_project(path.lstrip("\n")) for path in commit.split("\0")]
+
+
+def patch_ids(repository: Repository, commits: list[str], surface: list[str]) -> dict[str, str]:
+    """`patch_id` for each of many commits, leaving out those that have none."""
+    asked = "".join(f"{sha}\n" for sha in commits).encode()
+    diff = [word for word in _PATCH if word != "--no-commit-id"]
+    patches = repository.git.piped(asked, *diff, "--stdin", "--root", "--", *_beyond(repository, surface))
+    lines = repository.git.piped(patches, "patch-id", "--stable").decode().splitlines()
+    return {sha: id_ for id_, sha in map(str.split, lines)}
+
+
+def introducing_commit(repository: Repository, text: str, path: str) -> str | None:
+    """The latest commit in the tip's history that changed how often a file holds this text."""
+    return _latest_touching(repository, path, "%H", f"-S{text}") or None
+
+
+def last_changed(repository: Repository, path: str) -> date | None:
+    """The day of the latest commit that touched a file."""
+    return parse_date(_latest_touching(repository, path, "%cs"))

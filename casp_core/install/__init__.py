@@ -1,0 +1,1 @@
+"""Setting up agents and the git hook, and examining that set-up."""

@@ -1,0 +1,83 @@
+"""Whether casp is set up to work here. It reports, and never gates."""
+
+import platform
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+from casp_core import __version__
+from casp_core.engine.finding import FAIL, PASS, WARN
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError
+from casp_core.install.git_hook import GitHook
+from casp_core.model.project import Project
+from casp_core.paths import STATE_FILE
+from casp_core.planning.scaffolds import release_of
+from casp_core.storage.transaction import Transaction
+from casp_core.storage.tree import FOLDER
+from casp_core.text import counted
+
+_Check = tuple[str, str, str, str]
+
+
+def doctor(project: Project) -> dict[str, Any]:
+    rows = [("python.version", PASS, "Python is recent enough", platform.python_version())]
+    for area, examine in {"git": _git, "state": _state, "rules": _rules}.items():
+        try:
+            rows.extend(examine(project))
+        except (CaspError, OSError) as error:
+            rows.append((f"{area}.readable", FAIL, f"{area} could not be examined", str(error)))
+    checks = [dict(zip(("id", "severity", "label", "detail"), row, strict=True)) for row in rows]
+    summary = {level: sum(check["severity"] == level for check in checks) for level in (PASS, WARN, FAIL)}
+    return {"schema_version": 1, "casp_version": __version__, "summary": summary, "checks": checks}
+
+
+def _check(id_: str, label: str, trouble: str | None, detail: str = "", severity: str = FAIL) -> _Check:
+    return (id_, severity, label, trouble) if trouble else (id_, PASS, label, detail)
+
+
+def _git(project: Project) -> Iterator[_Check]:
+    program = shutil.which("git")
+    yield _check("git.present", "git", None if program else "it is not on PATH", program or "")
+    yield _check("git.repo", "repository", project.git.problem, project.git.top or "")
+    if project.git.problem:
+        return
+    hook = GitHook(project.git)
+    moved = hook.hooks_path and f"it is {hook.hooks_path}; the pre-push hook there must run `casp pre-push`"
+    yield _check("git.hooks_path", "core.hooksPath", moved, "not set", WARN)
+    yield _check("hook.pre_push", "pre-push hook", hook.trouble, hook.active_path, WARN)
+
+
+def _state(project: Project) -> Iterator[_Check]:
+    present = project.exists(STATE_FILE)
+    yield _check("state.present", "state file", None if present else "there is none; run `casp init`", STATE_FILE)
+    if not present:
+        return
+    faults = [f for f in Judge(project).check(["CASP-STATE-*"]).blocking if f.path == STATE_FILE]
+    yield _check("state.valid", "state keys", faults[0].message if faults else None)
+    if Transaction(project.root).was_interrupted:
+        yield "state.interrupted", WARN, "a write was interrupted", "`casp recover --apply` finishes it"
+    if faults:
+        return
+    stamp = project.state.text("casp_version")
+    yield _check("cockpit.version", "scaffolds", _version_trouble(stamp), stamp, WARN)
+    for key, folder in {"sessions_dir": project.state.sessions_dir, "logs_dir": project.state.logs_dir}.items():
+        trouble = None if project.tree.kind(folder) == FOLDER else f"{folder} is not a folder"
+        yield _check(f"dirs.{key}", key, trouble, folder or ".")
+
+
+def _version_trouble(stamp: str) -> str | None:
+    if release_of(stamp) == release_of(__version__):
+        return None
+    advice = "run `casp upgrade`" if release_of(stamp) < release_of(__version__) else "install a newer casp"
+    return f"{stamp or 'unstamped'}, and casp is {__version__}; {advice}"
+
+
+def _rules(project: Project) -> Iterator[_Check]:
+    judge = Judge(project)
+    broken = [f"{name}: {cause}" for name, (cause, _) in judge.registry.problems.items()]
+    faults = [problem.headline for problem in judge.settings.problems + judge.policy.problems + judge.rulebook.problems]
+    yield _check(
+        "rules.valid", "rules and configuration", "; ".join(faults), counted(len(judge.rulebook.rules), "rule")
+    )
+    yield _check("plugins.loaded", "plugins", "; ".join(broken), ", ".join(judge.settings.plugins) or "none enabled")

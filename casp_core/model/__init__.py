@@ -1,0 +1,1 @@
+"""The state, the queue, documents, plans, evidence, and the change set."""

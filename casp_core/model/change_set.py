@@ -1,0 +1,133 @@
+"""A command's edits, held in memory where they can be judged and shown before anything is written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from casp_core.errors import CaspError
+from casp_core.formats import json_editor
+from casp_core.formats.json_editor import Place
+from casp_core.model.project import Project
+from casp_core.paths import LIVE_FOLDER, STATE_FILE, find_root, steps
+from casp_core.storage.local import Lock, local_folder
+from casp_core.storage.memory_tree import MemoryTree
+from casp_core.storage.transaction import Edit, Transaction
+from casp_core.storage.tree import DOCUMENT_LIMIT, FOLDER, MISSING, OUTSIDE
+
+
+class Draft:
+    def __init__(self, project: Project, dry_run: bool = False) -> None:
+        self.before, self.dry_run = project, dry_run
+        self.notes: list[str] = []
+        """What was done, in sentences for the user."""
+        self.interrupted = False
+        """Whether an earlier write was cut short, and has not been finished."""
+        self._files: dict[str, bytes | None] = {}
+        self._originals: dict[str, bytes | None] = {}
+        self._after: Project | None = project
+
+    @property
+    def project(self) -> Project:
+        """The project as it would be with the edits so far."""
+        self._after = self._after or self.before.with_tree(MemoryTree(self._files, self.before.tree))
+        return self._after
+
+    def _real(self, path: str) -> str:
+        real, kind = self.before.tree.locate(path)
+        if kind == OUTSIDE:
+            raise CaspError(f"{path} lies outside the project")
+        return real
+
+    def _stored(self, real: str) -> bytes | None:
+        """Read once, so that the edits can still be told after they are applied."""
+        if real not in self._originals:
+            tree = self.before.tree
+            self._originals[real] = None if tree.kind(real) == MISSING else tree.read_bytes(real)
+        return self._originals[real]
+
+    def text(self, path: str) -> str:
+        """A file's exact text."""
+        written = self._files.get(self._real(path))
+        return self.before.tree.read_exact(path) if written is None else written.decode()
+
+    def write(self, path: str, content: str | bytes | None) -> None:
+        """None takes the file away."""
+        real = self._real(path)
+        try:
+            data = content.encode() if isinstance(content, str) else content
+        except UnicodeEncodeError as error:
+            around = error.object[max(0, error.start - 30) : error.end]
+            raise CaspError(f"{path} cannot be written: the name in '{around}' is not UTF-8; rename it") from None
+        if data and len(data) > DOCUMENT_LIMIT:
+            raise CaspError(f"{path} would be over the limit of 8 MiB")
+        current = self._files[real] if real in self._files else self._stored(real)
+        if data == current:
+            return
+        if current is None:
+            self._require_folders(real)
+        self._files[real], self._after = data, None
+
+    def _require_folders(self, path: str) -> None:
+        for folder in steps(path)[:-1]:
+            if self.before.tree.kind(folder) not in (FOLDER, MISSING):
+                raise CaspError(f"{path} cannot be written: {folder} is not a folder; nothing was changed")
+
+    def set_json(self, path: str, place: Place, value: Any) -> None:
+        self.write(path, json_editor.put(self.text(path), place, value))
+
+    def set_state(self, **values: Any) -> None:
+        for key, value in values.items():
+            self.set_json(STATE_FILE, (key,), value)
+
+    def unset_state(self, key: str) -> None:
+        self.write(STATE_FILE, json_editor.delete(self.text(STATE_FILE), (key,)))
+
+    def set_meta(self, path: str, *place: str | int, **values: Any) -> None:
+        """Set keys of the frontmatter, or of the map at a place in it."""
+        from casp_core.formats.frontmatter_editor import put
+
+        for key, value in values.items():
+            self.write(path, put(self.text(path), path, (*place, key), value))
+
+    def append_meta(self, path: str, *place: str | int, value: Any) -> None:
+        from casp_core.formats.frontmatter_editor import append
+
+        self.write(path, append(self.text(path), path, place, value))
+
+    def unset_meta(self, path: str, *place: str | int) -> None:
+        from casp_core.formats.frontmatter_editor import delete
+
+        self.write(path, delete(self.text(path), path, place))
+
+    @property
+    def edits(self) -> list[Edit]:
+        edits = (Edit(path, self._stored(path), after) for path, after in self._files.items())
+        return [edit for edit in edits if edit.before != edit.after]
+
+
+@contextmanager
+def writing(
+    path: str | os.PathLike[str] = ".", *, dry_run: bool = False, finish: bool = True, creating: bool = False
+) -> Iterator[Draft]:
+    """Lock the project, and apply the draft's edits if the block ends without an error.
+
+    An interrupted write is first finished, unless `finish` is false. With `creating`, `path` is itself the root.
+    """
+    root = os.path.realpath(path) if creating else find_root(path)
+    transaction, lock = Transaction(root), os.path.join(root, LIVE_FOLDER, "write.lock")
+    with ExitStack() as stack:
+        if not dry_run and (creating or os.path.lexists(os.path.join(root, STATE_FILE))):
+            local_folder(root)
+            stack.enter_context(Lock(lock))
+        elif transaction.was_interrupted and os.access(lock, os.W_OK):
+            stack.enter_context(Lock(lock))
+        notes = transaction.finish() if finish and not dry_run else []
+        draft = Draft(stack.enter_context(Project.on_disk(root)), dry_run)
+        draft.notes, draft.interrupted = notes, transaction.was_interrupted
+        if draft.interrupted and finish:
+            for edit in transaction.remaining()[0]:
+                draft.write(edit.path, edit.after)
+        yield draft
+        if not dry_run:
+            transaction.apply(draft.edits)

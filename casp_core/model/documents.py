@@ -1,0 +1,227 @@
+"""Markdown files with frontmatter: prompts, logs and plans."""
+
+import os
+import sys
+from collections.abc import Hashable
+from typing import Any
+
+from casp_core import formats
+from casp_core.cache import Cache, code_stamp
+from casp_core.errors import Malformed, OverLimit, Unreadable
+from casp_core.formats.frontmatter import find_block, read_frontmatter
+from casp_core.formats.limits import conflict_line
+from casp_core.formats.sections import Heading, Section, outline
+from casp_core.paths import inside, join
+from casp_core.storage.tree import FOLDER, MISSING, OUTSIDE, Tree
+
+OPEN = ("queued", "in-progress")
+# What the cache keeps of a file: stamp, stem, slug, status, frontmatter, and (error, its line, conflict line).
+_Parsed = tuple[Hashable, str, str, str | None, dict[str, Any] | None, tuple[str | None, int | None, int | None]]
+_READERS = (os.path.dirname(__file__), formats.__path__[0])
+_SOUND = (None, None, None)
+_MARKDOWN = (".md", ".MD", ".Md", ".mD")
+
+
+class Document:
+    """A Markdown file."""
+
+    __slots__ = (
+        "_faults",
+        "_library",
+        "_sections",
+        "_stamp",
+        "has_frontmatter",
+        "meta",
+        "path",
+        "slug",
+        "status",
+        "stem",
+    )
+
+    path: str
+    """Its path in the project."""
+    stem: str
+    """Its file name without `.md`. A log's id."""
+    slug: str
+    """The stem in lower case, without a leading `phase-`."""
+    status: str | None
+    """The frontmatter's `status`, in lower case."""
+    meta: dict[str, Any]
+    """The frontmatter. Scalars are text as typed."""
+    has_frontmatter: bool
+    """Whether it has a frontmatter block that parses."""
+
+    def __init__(self, library: "Library", path: str, parsed: _Parsed) -> None:
+        self._stamp, self.stem, self.slug, self.status, meta, self._faults = parsed
+        self._library, self.path, self.meta, self.has_frontmatter = library, path, meta or {}, meta is not None
+        self._sections: list[Section] | None = None
+
+    def __repr__(self) -> str:
+        return f"Document({self.path!r}, status={self.status!r})"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its status is queued or in-progress."""
+        return self.status in OPEN
+
+    @property
+    def readable(self) -> bool:
+        """False for a file that cannot be read at all, which CASP-IO-001 reports."""
+        return self._faults is _SOUND or self.path not in self._library.tree.unreadable
+
+    @property
+    def error(self) -> str | None:
+        """Why the file or its frontmatter cannot be read."""
+        return self._faults[0]
+
+    @property
+    def error_line(self) -> int | None:
+        """The line of that error."""
+        return self._faults[1]
+
+    @property
+    def conflict_line(self) -> int | None:
+        """The line of its first merge conflict marker."""
+        return self._faults[2]
+
+    def line_of(self, *place: str | int) -> int | None:
+        """The line of a frontmatter key or element, such as `("items", 2)`."""
+        return self._library.lines(self).get(place)
+
+    @property
+    def body(self) -> str:
+        """The text below the frontmatter."""
+        return self._split()[1]
+
+    @property
+    def sections(self) -> list[Section]:
+        """Its headings, each with the text below it."""
+        if self._sections is None:
+            self._sections = [Section(self.path, self._lines, row) for row in self._library.outline(self)]
+        return self._sections
+
+    def _split(self) -> tuple[int, str]:
+        """The body, and the number of lines above it."""
+        text = self._library.tree.read_text(self.path) if self.readable else ""
+        try:
+            span = find_block(text, self.path)
+        except Malformed:
+            span = None
+        start = span[2] if span else 0
+        return text.count("\n", 0, start), text[start:]
+
+    def _lines(self, start: int, end: int) -> str:
+        return "\n".join(self._library.tree.read_text(self.path).split("\n")[start:end])
+
+
+def slug_of(name: str) -> str:
+    return name.lower().removeprefix("phase-")
+
+
+def require_sound(document: Document) -> None:
+    if document.error:
+        raise Malformed(document.path, document.error_line, document.error)
+
+
+class Library:
+    """The documents of one tree, each parsed once and remembered between runs."""
+
+    def __init__(self, tree: Tree, cache: Cache, root: str) -> None:
+        self.tree, self._cache = tree, cache
+        self._shelf = f"{code_stamp(*_READERS)}:{tree.cache_name}:{root}"
+        self._folders: dict[str, dict[str, Document]] = {}
+        self._loose: dict[str, Document] = {}
+        self._lines: dict[Document, dict[tuple[str | int, ...], int]] = {}
+
+    def folder(self, folder: str, but: str | None = None) -> dict[str, Document]:
+        """The `*.md` files directly in a folder, by path in name order, other than the path `but`."""
+        if folder not in self._folders:
+            self._folders[folder] = self._read_folder(folder, but)
+        return self._folders[folder]
+
+    def get(self, path: str) -> Document | None:
+        """The document at a path, or None if the project has nothing there."""
+        if (clean := inside(path)) is None:
+            return None
+        clean = clean or "."
+        if known := self._folders.get(clean.rpartition("/")[0], {}).get(clean) or self._loose.get(clean):
+            return known
+        if self.tree.kind(clean) in (MISSING, OUTSIDE):
+            return None
+        folder, _, name = clean.rpartition("/")
+        self._loose[clean] = Document(self, clean, self._parse(folder, name, None))
+        return self._loose[clean]
+
+    def _read_folder(self, folder: str, but: str | None) -> dict[str, Document]:
+        real, kind = self.tree.locate(folder)
+        stamps = self.tree.raw_stamps(real) if kind == FOLDER else {}
+        entries = self.tree.entries(folder)
+        if not entries:
+            return {}
+        shelf, prefix = f"documents:{self._shelf}:{folder}", join(folder, "")
+        remembered = self._cache.table(shelf)
+        # The remembered names are already in order, which leaves little to sort.
+        newcomers = (name for name in entries.keys() - remembered if name.endswith(_MARKDOWN) and name[0] != ".")
+        names = sorted([*filter(entries.__contains__, remembered), *newcomers])
+        if but and but.startswith(prefix) and but[len(prefix) :] in names:
+            names.remove(but[len(prefix) :])
+        documents, learned = {}, {}
+        for name in names:
+            parsed, stamp = remembered.get(name), stamps.get(name)
+            if parsed is None or parsed[0] != stamp:
+                parsed = self._parse(folder, name, stamp)
+                if parsed[0] is not None:
+                    learned[name] = parsed
+            path = prefix + name
+            documents[path] = Document(self, path, parsed)
+        # A file that was asked for before its folder keeps its identity.
+        documents.update({path: known for path, known in self._loose.items() if path in documents})
+        if learned:
+            known = remembered | learned
+            self._cache.replace(shelf, {name: known[name] for name in names if name in known})
+        return documents
+
+    def _parse(self, folder: str, name: str, stamp: Hashable) -> _Parsed:
+        path, stem = join(folder, name), name[:-3] if name[-3:].lower() == ".md" else name
+        slug = slug_of(stem)
+        try:
+            text = self._read(path)
+            meta = read_frontmatter(text, path)
+        except OverLimit as error:
+            return None, stem, slug, None, None, (self.tree.refuse(path, error.cause).cause, error.line, None)
+        except Unreadable as error:
+            return None, stem, slug, None, None, (error.cause, None, None)
+        except Malformed as error:
+            return stamp, stem, slug, None, None, (error.cause, error.line, conflict_line(text))
+        # Shared strings make the cache smaller and quicker to load.
+        meta = meta and {sys.intern(key): value for key, value in meta.items()}
+        status = meta.get("status") if meta else None
+        status = None if status is None else sys.intern(str(status).strip().lower())
+        conflict = conflict_line(text)
+        return stamp, stem, slug, status, meta, (None, None, conflict) if conflict else _SOUND
+
+    def _read(self, path: str) -> str:
+        try:
+            return self.tree.read_text(path)
+        except FileNotFoundError:
+            raise self.tree.refuse(path, "it is a link to nothing") from None
+
+    def lines(self, document: Document) -> dict[tuple[str | int, ...], int]:
+        from casp_core.formats.yaml_reader import read_yaml
+
+        if document not in self._lines:
+            self._lines[document] = {}
+            text = self.tree.read_text(document.path) if document.has_frontmatter else ""
+            if span := find_block(text, document.path):
+                read_yaml(text[span[0] : span[1]], document.path, 2, self._lines[document])
+        return self._lines[document]
+
+    def outline(self, document: Document) -> list[Heading]:
+        shelf = f"outlines:{self._shelf}"
+        known = self._cache.table(shelf).get(document.path)
+        if known and known[0] == document._stamp:
+            return list(known[1])
+        rows = outline(*document._split())
+        if document._stamp is not None:
+            self._cache.put(shelf, document.path, (document._stamp, rows), most=200_000)
+        return rows

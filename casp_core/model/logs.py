@@ -1,0 +1,32 @@
+"""Session logs, and how prompts and logs name each other."""
+
+from typing import Any
+
+from casp_core.model.documents import Document
+from casp_core.paths import inside
+
+
+def texts(value: Any) -> list[str]:
+    """The entries of a frontmatter value that may be one entry or a list."""
+    entries = value if isinstance(value, list) else [value]
+    return [text for entry in entries if entry is not None and (text := str(entry).strip())]
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether it is what a template leaves to be filled in, such as `<phase-id>`."""
+    return text.startswith("<") and text.endswith(">")
+
+
+def declared_phases(log: Document) -> list[str]:
+    return [name for name in texts(log.meta.get("phase")) if not is_placeholder(name)]
+
+
+def listed(value: Any) -> list[str]:
+    """The entries of `session_log` or `session_id`: a list, or comma-separated. `pending` is no entry."""
+    entries = texts(value.split(",") if isinstance(value, str) else value)
+    return [entry for entry in entries if entry.lower() != "pending"]
+
+
+def cited_paths(prompt: Document) -> list[str]:
+    """The paths in a prompt's `session_log`, in their clean spelling."""
+    return [inside(path) or path for path in listed(prompt.meta.get("session_log"))]

@@ -1,0 +1,209 @@
+"""Plans, phases and items as one graph: what belongs to what, and what waits for what."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from casp_core.model.documents import Document
+from casp_core.model.items import Deferral, Fault, Item, read_deferral, read_items
+from casp_core.model.logs import texts
+from casp_core.model.queue import Queue
+
+Node = Item | Document
+_FINISHED = ("shipped", "archived")
+
+
+class Plan(NamedTuple):
+    """A shared objective."""
+
+    slug: str
+    """Its file's name without `.md`, in lower case."""
+    goal: str
+    """What is to be achieved."""
+    boundary: str
+    """What must not happen."""
+    links: list[str]
+    """Issues, paths and addresses."""
+    document: Document
+    """Its file."""
+    phases: list[Document]
+    """The prompts that name it."""
+
+    @property
+    def is_archived(self) -> bool:
+        """Whether it was removed."""
+        return self.document.status == "archived"
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has phases, and each is shipped or archived."""
+        return bool(self.phases) and all(phase.status in _FINISHED for phase in self.phases)
+
+    @property
+    def status(self) -> str:
+        """`open`, `complete` or `archived`."""
+        if self.is_archived:
+            return "archived"
+        return "complete" if self.is_complete else "open"
+
+
+class Plans:
+    def __init__(self, queue: Queue, documents: list[Document], today: date) -> None:
+        self.queue, self.today = queue, today
+        self._faults: list[Fault] = []
+        self.plans = {plan.slug: plan for plan in map(self._read_plan, documents)}
+        self.items: dict[Document, dict[str, Item]] = {}
+        """Each prompt's items, by id in lower case."""
+        self.deferrals: dict[Document, Deferral] = {}
+        """The open phases that are deferred."""
+        self._predecessors: dict[Document, Document | None] = {}
+        for prompt in queue.prompts:
+            meta = prompt.meta
+            if "plan" in meta or "items" in meta or "deferred" in meta:
+                self._read_phase(prompt)
+
+    def _fault(self, cause: str, document: Document, *place: str | int) -> None:
+        self._faults.append(Fault(cause, document.path, document.error_line or document.line_of(*place)))
+
+    def _read_plan(self, document: Document) -> Plan:
+        goal, boundary, links = (texts(document.meta.get(key)) for key in ("goal", "boundary", "links"))
+        if document.readable and not (goal and isinstance(document.meta["goal"], str)):
+            self._fault(document.error or "a plan needs a goal in its frontmatter", document, "goal")
+        return Plan(document.stem.lower(), " ".join(goal), "; ".join(boundary), links, document, [])
+
+    def _read_phase(self, prompt: Document) -> None:
+        meta = prompt.meta
+        if plan := self.plan_of(prompt):
+            plan.phases.append(prompt)
+        elif meta.get("plan"):
+            self._fault(f"there is no plan '{meta['plan']}' in casp/plans", prompt, "plan")
+        if "items" in meta:
+            self.items[prompt] = read_items(prompt, self.queue.id_of(prompt), self._faults)
+        try:
+            if "deferred" in meta and prompt.is_open and (deferral := read_deferral(meta["deferred"])):
+                self.deferrals[prompt] = deferral
+        except ValueError as error:
+            self._fault(str(error), prompt, "deferred")
+
+    def plan_of(self, prompt: Document) -> Plan | None:
+        return self.plans.get(str(prompt.meta.get("plan") or "").strip().lower())
+
+    def items_of(self, prompt: Document | None) -> list[Item]:
+        return list(self.items[prompt].values()) if prompt in self.items else []
+
+    @cached_property
+    def all_items(self) -> list[Item]:
+        return [item for items in self.items.values() for item in items.values()]
+
+    def find(self, ref: str, within: Document | None = None) -> Node | None:
+        """What `<phase>` or `<phase>/<item>` names. Within a phase, a bare name is first tried as one of its items."""
+        if within and (sibling := self.items.get(within, {}).get(ref.lower())):
+            return sibling
+        phase, slash, name = ref.partition("/")
+        prompt = self.queue.find(phase)
+        return self.items.get(prompt, {}).get(name.lower()) if prompt and slash else prompt
+
+    def ref_of(self, node: Node) -> str:
+        return node.ref if isinstance(node, Item) else self.queue.id_of(node)
+
+    def needs(self, item: Item) -> list[Node]:
+        """What the item's `after` names."""
+        return [node for ref in item.after if (node := self.find(ref, item.prompt))]
+
+    def open_predecessor(self, prompt: Document) -> Document | None:
+        """The open phase that this one is chained behind, looking through archived ones."""
+        if prompt not in self._predecessors:
+            seen, before = {prompt}, self.queue.predecessor(prompt)
+            while before and before.status == "archived" and before not in seen:
+                seen.add(before)
+                before = self.queue.predecessor(before)
+            self._predecessors[prompt] = before if before and before.is_open else None
+        return self._predecessors[prompt]
+
+    def blockers(self, item: Item) -> list[Node]:
+        waiting = [node for node in self.needs(item) if not is_finished(node)]
+        before = self.open_predecessor(item.prompt) if item.prompt.is_open else None
+        return [*waiting, before] if before and before not in waiting else waiting
+
+    def deferral_of(self, item: Item) -> Deferral | None:
+        """The deferral that keeps an item back today: its phase's, or its own until the date comes."""
+        own = item.deferred if item.deferred and not item.deferred.is_due(self.today) else None
+        return self.deferrals.get(item.prompt) or own
+
+    @cached_property
+    def line(self) -> list[Document]:
+        """The open phases that have prompts, in the order in which they will be worked."""
+        return [phase.prompt for phase in self.queue.line if phase.prompt]
+
+    def ready(self) -> Iterator[Item]:
+        """The items that could be started now, in queue order."""
+        if self.items:
+            for prompt in self.line:
+                yield from self.ready_in(prompt)
+
+    def ready_in(self, prompt: Document) -> Iterator[Item]:
+        if prompt in self.items and not self.open_predecessor(prompt):
+            for item in self.items_of(prompt):
+                if item.is_open and not self.deferral_of(item) and not self.blockers(item):
+                    yield item
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        faults, unsure = list(self._faults), {fault.path for fault in self._faults}
+        for item in self.all_items:
+            for ref in item.after:
+                if item.is_removed or self.find(ref, item.prompt):
+                    continue
+                # A reference into a prompt that cannot be read may well be right; that prompt is the defect.
+                home = self.queue.find(ref.partition("/")[0]) if "/" in ref else item.prompt
+                if not (home and (home.error or home.path in unsure)):
+                    faults.append(Fault(f"{item.ref} waits for '{ref}', which does not exist", item.path, item.line))
+        return faults
+
+    @cached_property
+    def cycles(self) -> list[list[Item]]:
+        """The items of each ring in which open work waits for itself, by `after` and by the order of phases."""
+        rings: list[list[Item]] = []
+        reported: set[Item] = set()
+        for members in self._loops():
+            ring = [node for node in members if isinstance(node, Item) and node.after]
+            if ring and reported.isdisjoint(ring):
+                rings.append(ring)
+                reported.update(ring)
+        return rings
+
+    def _loops(self) -> Iterator[list[Node]]:
+        """A depth-first search, without recursion: `trail` is the path so far, with what is left to try at each."""
+        explored: set[Node] = set()
+        for start in self.all_items:
+            if not (start.after and start.is_open) or start in explored:
+                continue
+            trail: dict[Node, Iterator[Node]] = {start: self._waits_for(start)}
+            while trail:
+                last = next(reversed(trail))
+                node = next(trail[last], None)
+                if node is None:
+                    explored.add(last)
+                    trail.popitem()
+                elif node in trail:
+                    path = list(trail)
+                    yield path[path.index(node) :]
+                elif node not in explored:
+                    trail[node] = self._waits_for(node)
+
+    def _waits_for(self, node: Node) -> Iterator[Node]:
+        if isinstance(node, Item):
+            return iter(self.blockers(node))
+        parts: list[Node] = [item for item in self.items_of(node) if item.is_open]
+        if before := self.open_predecessor(node):
+            parts.append(before)
+        return iter(parts)
+
+
+def prompt_of(node: Node) -> Document:
+    return node.prompt if isinstance(node, Item) else node
+
+
+def is_finished(node: Node) -> bool:
+    return not node.is_open if isinstance(node, Item) else node.status in _FINISHED

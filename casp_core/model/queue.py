@@ -1,0 +1,269 @@
+"""The shape of the queue: which prompt answers to a name, and which follows which."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from casp_core.model.documents import OPEN, Document, slug_of
+from casp_core.model.items import is_set
+from casp_core.model.logs import declared_phases, is_placeholder
+from casp_core.model.state import State
+
+LISTS = ("phases_shipped", "phases_queued", "phases_backlog")
+_NOTHING = frozenset(("", "null", "none", "pending", "tbd", "-", "n/a"))
+
+
+class Link(NamedTuple):
+    """An open prompt's `next_after`."""
+
+    prompt: Document
+    """The prompt that declares it."""
+    names: str
+    """The predecessor, as it is spelled there."""
+    target: Document | None
+    """The predecessor's prompt, if it has one."""
+    resolves: bool
+    """Whether it names a prompt, a log or a phase."""
+
+
+class Fork(NamedTuple):
+    """Open prompts that share a predecessor."""
+
+    target: str
+    """The predecessor's name."""
+    prompts: list[Document]
+    """The prompts that follow it."""
+
+
+class Phase(NamedTuple):
+    id: str
+    prompt: Document | None
+
+    @property
+    def key(self) -> Document | str:
+        """What it is, however its id is spelled."""
+        return self.prompt or self.id
+
+
+def skeleton(name: str) -> str:
+    """The letters and digits alone. Digits without a letter say too little to match on."""
+    bare = "".join(filter(str.isalnum, slug_of(name)))
+    return "" if bare.isdigit() else bare
+
+
+def _paired_by_skeleton(names: list[str], prompts: set[Document]) -> dict[str, Document]:
+    """Each name, in lower case, with the only prompt that has its letters and digits. A prompt takes one name."""
+    alike: dict[str, list[Document]] = {}
+    for prompt in prompts:
+        alike.setdefault(skeleton(prompt.stem), []).append(prompt)
+    paired = {}
+    for name in names:
+        bare = skeleton(name)
+        if bare and len(alike.get(bare, ())) == 1:
+            paired[name.lower()] = alike.pop(bare)[0]
+    return paired
+
+
+def declared(prompt: Document) -> str | None:
+    """The predecessor that a prompt names, unless that is a placeholder."""
+    value = prompt.meta.get("next_after")
+    name = "" if value is None else str(value).strip()
+    return None if name.lower() in _NOTHING or is_placeholder(name) else name
+
+
+class Queue:
+    def __init__(self, state: State, prompts: list[Document], logs: dict[str, Document], head: Document | None) -> None:
+        self._state, self._logs = state, logs
+        self.head = head
+        self.prompts = [*prompts, head] if head and head not in prompts else prompts
+        self.open = [prompt for prompt in self.prompts if prompt.status in OPEN]
+
+    @cached_property
+    def _names(self) -> dict[str, Document]:
+        backwards = self.prompts[::-1]
+        names = {prompt.slug: prompt for prompt in backwards}
+        names.update({prompt.stem.lower(): prompt for prompt in backwards})
+        names.update({prompt.stem: prompt for prompt in backwards})
+        return names
+
+    def _answering(self, name: str) -> Document | None:
+        return self._names.get(name) or self._names.get(name.lower())
+
+    @cached_property
+    def _aliases(self) -> dict[str, Document]:
+        """The prompts of listed names that no file carries, such as PHASE-04-CLOSE-LOOP.md for `0.4-close-loop`."""
+        keys = self._state.keys
+        usable = [key for key in LISTS if keys[key].well_typed and not keys[key].missing]
+        listed = {name: self._answering(name) for key in usable for name in self._state.names(key)}
+        loose = [name for name, prompt in listed.items() if not prompt]
+        if not loose:
+            return {}
+        unlisted = set(self.prompts).difference(listed.values())
+        aliases = _paired_by_skeleton(loose, unlisted)
+        # The two halves of the pointer pair a name with a file, whatever that is called.
+        head, pointed = self.head, str(self._state.raw.get("next_phase")).strip()
+        if head and head.status and pointed in loose and head in unlisted.difference(aliases.values()):
+            is_left_over = head.is_open and pointed not in self._state.names("phases_queued")
+            if not is_left_over:
+                aliases.setdefault(pointed.lower(), head)
+        return aliases
+
+    def find(self, name: str) -> Document | None:
+        """The prompt that answers to a name; the more exact form wins."""
+        return self._names.get(name) or self._names.get(name.lower()) or self._aliases.get(name.lower())
+
+    @cached_property
+    def _ids(self) -> dict[Document | None, str]:
+        return {self.find(name): name for key in LISTS[::-1] for name in reversed(self._state.names(key))}
+
+    def id_of(self, prompt: Document) -> str:
+        """The phase's id: the entry of the state's lists that the prompt answers to, else a name that finds it."""
+        return self._ids.get(prompt) or self._own_name(prompt)
+
+    def _own_name(self, prompt: Document) -> str:
+        return prompt.slug if self._answering(prompt.slug) is prompt else prompt.stem
+
+    def phase_of(self, prompt: Document) -> Phase:
+        return Phase(self.id_of(prompt), prompt)
+
+    def lasting_id(self, prompt: Document) -> str:
+        """Its id, unless only the pointer ties that to it; then a name that will find it once the pointer has moved."""
+        name = self.id_of(prompt)
+        return name if self._answering(name) or skeleton(name) == skeleton(prompt.stem) else self._own_name(prompt)
+
+    def link_name(self, prompt: Document) -> str:
+        """How `next_after` spells a prompt, so that any reader of the protocol finds it."""
+        name = self.id_of(prompt)
+        return name if self._answering(name) is prompt and name.lower() not in _NOTHING else prompt.stem
+
+    def listed(self, key: str) -> list[Phase]:
+        """The entries of one of the state's lists."""
+        return [Phase(name, self.find(name)) for name in self._state.names(key)]
+
+    def listed_in(self, key: str) -> set[Document]:
+        return {prompt for name in self._state.names(key) if (prompt := self.find(name))}
+
+    def _target(self, name: str) -> Document | None:
+        if name not in self._logs or self._answering(name):
+            return self.find(name)
+        phases = declared_phases(self._logs[name])
+        return self.find(phases[0]) if len(phases) == 1 else None
+
+    def predecessor(self, prompt: Document) -> Document | None:
+        name = declared(prompt)
+        return self._target(name) if name else None
+
+    @cached_property
+    def followers(self) -> dict[Document, list[Document]]:
+        found: dict[Document, list[Document]] = {}
+        # Nearly every prompt spells its predecessor's name exactly, and is found with one look-up.
+        exact = self._names if _NOTHING.isdisjoint(self._names) else {}
+        for prompt in self.prompts:
+            name = prompt.meta.get("next_after")
+            if target := (type(name) is str and exact.get(name)) or self.predecessor(prompt):
+                found.setdefault(target, []).append(prompt)
+        return found
+
+    @cached_property
+    def _phase_ids(self) -> set[str]:
+        state = self._state
+        pointed = [state.text("current_phase"), state.text("next_phase")]
+        return {name.lower() for name in (*pointed, *state.names("phases_shipped"), *state.names("phases_queued"))}
+
+    @cached_property
+    def links(self) -> list[Link]:
+        named = ((prompt, name, self._target(name)) for prompt in self.open if (name := declared(prompt)))
+        return [
+            Link(prompt, name, target, bool(target) or name in self._logs or name.lower() in self._phase_ids)
+            for prompt, name, target in named
+        ]
+
+    @cached_property
+    def cycles(self) -> list[list[Document]]:
+        after: dict[Document | None, Document | None] = {link.prompt: link.target for link in self.links}
+        rings = []
+        for link in self.links:
+            trail: list[Document] = []
+            prompt: Document | None = link.prompt
+            while prompt and prompt in after:
+                trail.append(prompt)
+                prompt = after.pop(prompt)
+            if prompt in trail:
+                ring = trail[trail.index(prompt) :]
+                first = ring.index(min(ring, key=lambda member: member.path))
+                rings.append(ring[first:] + ring[:first])
+        return sorted(rings, key=lambda ring: ring[0].path)
+
+    @cached_property
+    def forks(self) -> list[Fork]:
+        groups: dict[Document | str, list[Link]] = {}
+        for link in self.links:
+            if link.resolves:
+                groups.setdefault(link.target or link.names.lower(), []).append(link)
+        return [
+            Fork(self.id_of(key) if isinstance(key, Document) else links[0].names, [link.prompt for link in links])
+            for key, links in groups.items()
+            if len(links) > 1
+        ]
+
+    def downstream(self, *starts: Document) -> Iterator[Document]:
+        """The starts, and every prompt chained below them, each once. At a fork, `phases_queued` gives the order."""
+        seen, pending = set(starts), list(starts[::-1])
+        while pending:
+            yield (prompt := pending.pop())
+            following = [follower for follower in self.followers.get(prompt, ()) if follower not in seen]
+            if len(following) > 1:
+                following.sort(key=lambda follower: self._ranks.get(follower, len(self._ranks)))
+            seen.update(following)
+            pending += following[::-1]
+
+    @cached_property
+    def _ranks(self) -> dict[Document | None, int]:
+        return {self.find(name): rank for rank, name in enumerate(self._state.names("phases_queued"))}
+
+    @cached_property
+    def order(self) -> list[Document]:
+        return [prompt for prompt in self.downstream(self.head) if prompt.status in OPEN] if self.head else []
+
+    @cached_property
+    def unreachable(self) -> list[Document]:
+        # What follows an unreadable prompt may well be in the chain; the unreadable one is the defect.
+        unknown = [prompt for prompt in self.prompts if not prompt.has_frontmatter and prompt.error]
+        reached = {*self.order, *self.downstream(*unknown)}
+        return [link.prompt for link in self.links if link.prompt not in reached]
+
+    def waiting(self) -> Iterator[Phase]:
+        """Each open phase after the head, in the order in which it would succeed it."""
+        seen: set[Document | str | None] = {self.head}
+        for phase in self._candidates():
+            prompt = phase.prompt
+            if phase.key not in seen and (not prompt or (prompt.is_open and not is_set(prompt.meta.get("deferred")))):
+                seen.add(phase.key)
+                yield phase
+
+    def _candidates(self) -> Iterator[Phase]:
+        """The chain, then `phases_queued`, then whatever else is begun or chained outside the backlog."""
+        yield from map(self.phase_of, self.order)
+        shipped = set(self._state.names("phases_shipped"))
+        for phase in self.listed("phases_queued"):
+            if phase.id not in shipped:
+                yield self.phase_of(phase.prompt) if phase.prompt else phase
+        backlog = self.listed_in("phases_backlog")
+        begun = [prompt for prompt in self.open if prompt.status == "in-progress" and prompt not in backlog]
+        chained = [link for link in self.links if link.prompt not in backlog]
+        outside_backlog = set(self.open) - backlog
+        # A chain is entered at its top, so that nothing starts before its predecessor.
+        tops = [link.prompt for link in chained if link.target not in outside_backlog]
+        for prompt in (*self.downstream(*begun, *tops), *(link.prompt for link in chained)):
+            if prompt not in backlog:
+                yield self.phase_of(prompt)
+
+    @cached_property
+    def successor(self) -> Phase | None:
+        return next(self.waiting(), None)
+
+    @cached_property
+    def line(self) -> list[Phase]:
+        """The open phases, in the order in which they will be worked."""
+        first = [self.phase_of(self.head)] if self.head and self.head.is_open else []
+        return [*first, *self.waiting()]

@@ -1,0 +1,76 @@
+"""Projects as commits hold them, read with no checkout."""
+
+import os
+from datetime import date
+
+from casp_core.cache import Cache
+from casp_core.git.commits import Commit
+from casp_core.git.history import CommitTree
+from casp_core.git.repository import Repository
+from casp_core.model.project import Project, today
+from casp_core.paths import STATE_FILE, ancestors, holds_state, join
+from casp_core.storage.tree import FILE, MISSING
+
+
+class Past:
+    """One repository's commits, sharing its git processes and its cache."""
+
+    def __init__(self, root: str) -> None:
+        self.repository = Repository(root)
+        self.top = self.repository.require()
+        self._cache = Cache(self.top)
+
+    def __enter__(self) -> "Past":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cache.save()
+        self.repository.close()
+
+    def project(
+        self,
+        rev: str,
+        *,
+        root: str | None = None,
+        base: str | None = None,
+        day: date | str | None = None,
+        use_git: bool = True,
+        ref: str | None = None,
+    ) -> Project:
+        """The date is the commit's own, unless one is chosen. `ref` is the branch that the commit stands for."""
+        sha, history = self.repository.resolve(rev), self.repository.history
+        root = root or self._root_at(sha)
+        git = Repository(root, base=base and self.repository.resolve(base), revision=sha, history=history)
+        git.ref = self._ref_of(rev, sha) if ref is None else ref
+        tree = CommitTree(history, sha, git.prefix)
+        return Project(root, tree, git if use_git else None, today(day, Commit(git, sha).date), self._cache)
+
+    def _ref_of(self, rev: str, sha: str) -> str | None:
+        if sha.startswith(rev.lower()):
+            return None
+        return self.repository.git.maybe("rev-parse", "--symbolic-full-name", "--verify", "-q", "--end-of-options", rev)
+
+    def _root_at(self, sha: str) -> str:
+        """The project that is here now; with none, the nearest folder that held a state file then."""
+        if holds_state(self.repository.root):
+            return self.repository.root
+        whole = CommitTree(self.repository.history, sha, "")
+        for folder in ancestors(self.repository.root):
+            if whole.kind(os.path.join(os.path.relpath(folder, self.top), STATE_FILE)) != MISSING:
+                return folder
+            if folder == self.top:
+                break
+        return self.repository.root
+
+    def roots(self, sha: str) -> list[str]:
+        """The folder of every project in a commit, relative to the top. An installed package's is not ours."""
+        whole, found = CommitTree(self.repository.history, sha, ""), []
+        for path in self.repository.git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", sha):
+            if not path.endswith((STATE_FILE, "casp")) or "node_modules" in path.split("/"):
+                continue
+            # git lists `casp` itself only when it is no folder, and then it may be a link to one.
+            if f"/{path}".endswith(f"/{STATE_FILE}"):
+                found.append(path.removesuffix(STATE_FILE).rstrip("/"))
+            elif f"/{path}".endswith("/casp") and whole.kind(join(path, "state.json")) == FILE:
+                found.append(path.removesuffix("casp").rstrip("/"))
+        return found

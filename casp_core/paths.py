@@ -1,0 +1,91 @@
+"""Where a project is, and how paths inside it are spelled."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from itertools import count
+
+from casp_core.errors import CaspError
+
+STATE_FILE = "casp/state.json"
+FACTS_FILE = "casp/facts.json"
+PLANS_FOLDER = "casp/plans"
+LIVE_FOLDER = "casp/live"
+
+
+def inside(path: str) -> str | None:
+    """The clean spelling of a project-relative path ("" for the root), or None if it leads outside."""
+    clean = posixpath.normpath(path.strip().replace("\\", "/"))
+    if clean.startswith(("/", "../")) or clean == ".." or clean[1:3] == ":/" or ".git" in clean.lower().split("/"):
+        return None
+    return "" if clean == "." else clean
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def from_here(root: str, typed: str) -> str | None:
+    """A path that is absolute or starts at the current folder, as the project spells it. None if it lies outside."""
+    real = os.path.join(os.path.realpath(typed.strip().replace("\\", "/")), "")
+    prefix = os.path.join(root, "")
+    return inside(real.removeprefix(prefix)) if real.startswith(prefix) else None
+
+
+def steps(path: str) -> list[str]:
+    """Each folder on the way to a path, and the path."""
+    names = path.split("/") if path else []
+    return ["/".join(names[: n + 1]) for n in range(len(names))]
+
+
+def backup_names(path: str) -> Iterator[str]:
+    yield f"{path}.bak"
+    for number in count(1):
+        yield f"{path}.bak{number}"
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder and each one above it."""
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def find_git_root(folder: str) -> str | None:
+    return next((above for above in ancestors(folder) if os.path.lexists(os.path.join(above, ".git"))), None)
+
+
+def holds_state(folder: str) -> bool:
+    """A `casp` folder that cannot be looked into counts, or the project around it would be judged in its place."""
+    try:
+        os.lstat(os.path.join(folder, STATE_FILE))
+    except PermissionError:
+        return os.path.lexists(os.path.join(folder, "casp"))
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def roots_around(path: str) -> list[str]:
+    """The folders at and above a real path that hold a state file, nearest first, as far as the git root."""
+    found = []
+    for folder in ancestors(path):
+        if holds_state(folder):
+            found.append(folder)
+        if os.path.lexists(os.path.join(folder, ".git")):
+            break
+    return found
+
+
+def find_root(start: str | os.PathLike[str]) -> str:
+    """The nearest project's folder; with none, `start` itself."""
+    real = os.path.realpath(start)
+    roots = roots_around(real)
+    return roots[0] if roots else real
+
+
+def require_root(start: str | os.PathLike[str] = ".") -> str:
+    if not (roots := roots_around(os.path.realpath(start))):
+        raise CaspError(f"there is no {STATE_FILE} here or above; `casp init` starts a project")
+    return roots[0]

@@ -1,0 +1,1 @@
+"""Edits of the queue, plans and items; shipping; templates."""

@@ -1,0 +1,170 @@
+"""Adding plans, phases and items, and putting phases in order."""
+
+from typing import Any
+
+from casp_core.errors import CaspError, UsageError
+from casp_core.model.change_set import Draft
+from casp_core.model.documents import require_sound, slug_of
+from casp_core.model.items import KINDS, Item
+from casp_core.model.plans import Plan
+from casp_core.model.project import Project
+from casp_core.model.queue import Phase
+from casp_core.paths import PLANS_FOLDER
+from casp_core.planning import search
+from casp_core.planning.drafting import create, draft_phase
+from casp_core.planning.naming import checked_slug, known_phase, phase_named, slug_from, words_of
+from casp_core.planning.queue_edits import prompt_at, prompt_for, put_in, take_out
+from casp_core.planning.refs import plan_named, why_closed, work_named
+from casp_core.planning.scaffolds import untouched_first_prompt
+from casp_core.planning.validation import vet
+
+TEXT_LIMIT = 10_000
+
+
+def given(text: str | None, what: str) -> str:
+    if not (text and text.strip()):
+        raise CaspError(f"{what} is needed, and cannot be blank")
+    if len(text) > TEXT_LIMIT:
+        raise CaspError(f"{what} is over the limit of {TEXT_LIMIT:,} characters; put the detail in the file's body")
+    return text
+
+
+def filled(**values: Any) -> dict[str, Any]:
+    """Frontmatter holds only the keys that say something."""
+    return {key: value for key, value in values.items() if value}
+
+
+def new_plan(
+    draft: Draft, goal: str, slug: str | None, boundary: str | None, links: list[str], force: bool = False
+) -> dict[str, Any]:
+    project, goal = draft.project, given(goal, "a goal")
+    links = [link.strip() for link in links if link.strip()]
+    if not force and (same := [match.plan for match in search.find(project, goal, links) if match.is_same]):
+        raise _already_planned(same[0])
+    slug = checked_slug(slug).lower() if slug is not None else slug_from(goal)
+    if slug in project.plans.plans:
+        raise CaspError(
+            f"there is already a plan {slug}; `casp plan show {slug}` shows it, and --slug gives another name"
+        )
+    path = f"{PLANS_FOLDER}/{slug}.md"
+    create(draft, path, f"---\n---\n\n# {slug}\n")
+    draft.set_meta(path, **filled(goal=goal, boundary=boundary, links=links))
+    draft.notes.append(f"Give it a first phase with `casp plan add-phase {slug} TITLE`.")
+    return {"plan": slug, "path": path}
+
+
+def _already_planned(plan: Plan) -> CaspError:
+    verb = "restore" if plan.is_archived else "show"
+    standing = "" if plan.status == "open" else f" (it is {plan.status})"
+    return CaspError(
+        f"the plan {plan.slug} already has this goal{standing}: {plan.goal}",
+        f"Continue it with `casp plan {verb} {plan.slug}`. If this is other work, add --force.",
+    )
+
+
+def _position_after(project: Project, name: str, moving: str | None = None) -> int:
+    """In the line without the prompt at the path `moving`."""
+    before = phase_named(project, name)
+    line = [phase.key for phase in project.queue.line if not (phase.prompt and phase.prompt.path == moving)]
+    if before.key in line:
+        return line.index(before.key) + 1
+    if before.id in project.state.names("phases_shipped") or (before.prompt and before.prompt.status == "shipped"):
+        return 0
+    raise CaspError(f"{before.id} is not in the queue, so nothing can follow it; `casp status` shows the queue")
+
+
+def add_phase(draft: Draft, plan_name: str, title: str, slug: str | None, after: str | None) -> dict[str, Any]:
+    project, title = draft.project, given(title, "a title")
+    if (plan := plan_named(project, plan_name)).is_archived:
+        raise CaspError(f"the plan {plan.slug} is archived; `casp plan restore {plan.slug}` brings it back")
+    slug = slug_of(checked_slug(slug) if slug is not None else slug_from(title))
+    if (twin := known_phase(project, slug)) and (twin.prompt or twin.id in project.state.names("phases_shipped")):
+        raise CaspError(f"there is already a phase {twin.id}, and ids are never reused; give another with --slug")
+    position = None if after is None else _position_after(project, after)
+    if after is None and (first := untouched_first_prompt(project)):
+        take_out(draft, [first])
+        draft.write(first, None)
+        draft.notes.append(f"removed {first}, which nobody had touched")
+    path = draft_phase(draft, slug, title)
+    draft.set_meta(path, plan=plan.slug, title=title)
+    put_in(draft, path, position)
+    vet(draft, f"add the phase {slug}")
+    ref = draft.project.queue.id_of(prompt_at(draft, path))
+    draft.notes.append(f"queued {ref}; add its items with `casp plan add-item {ref} TITLE`")
+    return {"ref": ref, "plan": plan.slug, "path": path}
+
+
+def move(draft: Draft, name: str, after: str | None, first: bool) -> dict[str, Any]:
+    if first == (after is not None):
+        raise UsageError("say where it goes, with either --after PHASE or --first")
+    prompt = prompt_for(draft, phase_named(draft.project, name))
+    require_sound(prompt)
+    project, ref = draft.project, draft.project.queue.lasting_id(prompt)
+    if not prompt.is_open:
+        raise CaspError(f"{ref} cannot be moved: {why_closed(project, prompt)}")
+    if prompt in project.plans.deferrals:
+        raise CaspError(f"{ref} cannot be moved: it is deferred; `casp plan resume {ref}` queues it")
+    if after is not None and phase_named(project, after).prompt is prompt:
+        raise CaspError(f"{ref} cannot follow itself; `casp status` shows the queue")
+    take_out(draft, [prompt.path])
+    draft.set_meta(prompt.path, next_after=None)
+    put_in(draft, prompt.path, 0 if after is None else _position_after(draft.project, after, prompt.path), ref)
+    vet(draft, f"move {ref} there")
+    draft.notes.append(f"moved {ref} to the front" if first else f"moved {ref} after {after}")
+    return {"ref": ref}
+
+
+def add_item(
+    draft: Draft, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
+) -> dict[str, Any]:
+    title, prompt = given(title, "a title"), prompt_for(draft, phase_named(draft.project, name))
+    require_sound(prompt)
+    project, phase = draft.project, draft.project.queue.id_of(prompt)
+    if not prompt.is_open:
+        raise CaspError(f"{phase} takes no more items: {why_closed(project, prompt)}")
+    if kind is not None and kind.lower() not in KINDS:
+        raise UsageError(f"--kind is one of {', '.join(KINDS)}, not '{kind}'")
+    if not isinstance(prompt.meta.get("items") or [], list):
+        raise CaspError(f"{prompt.path}:{prompt.line_of('items') or 1}: items must be a list")
+    id_ = _new_id(project.plans.items_of(prompt), title, id_)
+    needs = list(dict.fromkeys(_needed(draft, phase, ref) for ref in after))
+    entry = filled(id=id_, title=title, kind=kind and kind.lower(), need="should" if should else None, after=needs)
+    draft.append_meta(prompt.path, "items", value=entry)
+    vet(draft, f"add {phase}/{id_}")
+    draft.notes.append(f"added {phase}/{id_}")
+    return {"ref": f"{phase}/{id_}", "path": prompt.path}
+
+
+def _new_id(items: list[Item], title: str, chosen: str | None) -> str:
+    for item in items:
+        # With an id of its own, a removed item's title may be used again.
+        if item.title.casefold().split() == title.casefold().split() and not (item.is_removed and chosen):
+            raise _already_there(item)
+    taken = {item.id.lower(): item for item in items}
+    id_ = slug_from(title) if chosen is None else checked_slug(chosen)
+    # Titles such as C++ and C# differ only in what an id leaves out.
+    if chosen is None and id_ in taken and words_of(taken[id_].title) == words_of(title):
+        id_ = slug_from(title, distinct=True)
+    if id_.lower() in taken:
+        raise _already_there(taken[id_.lower()])
+    return id_
+
+
+def _already_there(twin: Item) -> CaspError:
+    restore = f"it was removed, and `casp plan restore {twin.ref}` brings it back"
+    way = restore if twin.is_removed else "use another title or --id"
+    return CaspError(f"{twin.ref} is already there, as '{twin.title}'; {way}")
+
+
+def _needed(draft: Draft, phase: str, ref: str) -> str:
+    """A reference as `after` stores it. A bare name is an item of the same phase before it is another phase."""
+    project = draft.project
+    if "/" not in ref and (project.plans.find(f"{phase}/{ref}") or not known_phase(project, ref)):
+        ref = f"{phase}/{ref}"
+    target = work_named(project, ref)
+    if isinstance(target, Phase):
+        prompt = prompt_for(draft, target)
+        return draft.project.queue.id_of(prompt)
+    if target.is_removed:
+        raise CaspError(f"{target.ref} was removed; `casp plan restore {target.ref}` brings it back")
+    return target.id if target.phase == phase else target.ref

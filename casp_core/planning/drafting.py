@@ -1,0 +1,88 @@
+"""New prompts, logs and rules, from templates."""
+
+import re
+
+from casp_core.errors import CaspError
+from casp_core.formats.frontmatter import read_frontmatter
+from casp_core.model.change_set import Draft
+from casp_core.model.documents import slug_of
+from casp_core.model.project import Project
+from casp_core.model.queue import LISTS
+from casp_core.paths import join
+from casp_core.planning.naming import checked_slug, known_phase, listed_names, slug_from
+from casp_core.planning.template_files import fill, shipped, template
+from casp_core.storage.tree import MISSING
+
+
+def create(draft: Draft, path: str, text: str) -> None:
+    if draft.project.tree.kind(path) != MISSING:
+        raise CaspError(f"{path} already exists; choose another name")
+    draft.write(path, text)
+    draft.notes.append(f"created {path}")
+
+
+def _serial(project: Project) -> str:
+    """Today's date and its next free log number."""
+    day = f"{project.today:%y-%m-%d}"
+    matches = (re.match(rf"{day}-(\d{{3,9}})\b", name) for name in project.tree.entries(project.state.logs_dir))
+    taken = [int(found[1]) for found in matches if found]
+    return f"{day}-{max(taken, default=0) + 1:03}"
+
+
+def _filled(project: Project, name: str, slug: str, phase: str, title: str = "") -> str:
+    return fill(template(project, name), project.today, slug, title=title, serial=_serial(project), phase=phase)
+
+
+def _upper(name: str) -> str:
+    return name.upper() if name.upper().lower() == name.lower() else name
+
+
+def new_prompt(draft: Draft, stem: str, title: str = "", kind: str = "session") -> str:
+    """Write a queued prompt, and give its path."""
+    project = draft.project
+    path = join(project.state.sessions_dir, f"{_upper(stem)}.md")
+    if twin := project.queue.find(stem) or project.queue.find(slug_of(stem)):
+        raise CaspError(f"{twin.path} already exists, and answers to '{slug_of(stem)}'; choose another slug")
+    listed = next((name for name in listed_names(project) if name.lower() in (stem.lower(), slug_of(stem))), "")
+    text = _filled(project, f"{kind}-prompt.md", listed or slug_of(stem), listed, title)
+    create(draft, path, text)
+    if (read_frontmatter(text, path) or {}).get("status") != "queued":
+        draft.set_meta(path, status="queued")
+    return path
+
+
+def draft_phase(draft: Draft, name: str, title: str = "") -> str:
+    """Write `PHASE-<NAME>.md`, and give its path. A listed name that no file could have is changed to one that can."""
+    if not re.fullmatch(r'[^/\\:*?"<>|]{1,80}', name) or not name.isprintable():
+        title, slug, state = title or name, slug_from(name), draft.project.state
+        for key in (key for key in LISTS if name in state.names(key)):
+            draft.set_state(**{key: [slug if entry == name else entry for entry in state.names(key)]})
+        draft.notes.append(f"renamed the phase '{name}' to {slug}, so that a file can carry its name")
+        name = slug
+    return new_prompt(draft, name if name.lower().startswith("phase-") else f"phase-{name}", title)
+
+
+def new_log(draft: Draft, slug: str) -> str:
+    project = draft.project
+    phase = known_phase(project, slug)
+    slug = slug_from(slug) if phase and not re.fullmatch(r"[\w.-]{1,80}", slug) else checked_slug(slug)
+    path = join(project.state.logs_dir, f"{_serial(project)}-{slug}.md")
+    create(draft, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
+    return path
+
+
+def new_rule(draft: Draft, code: str) -> None:
+    from casp_core.engine.runner import Judge
+
+    judge, code = Judge(draft.project), code.strip().upper()
+    draft.project.require()
+    if not re.fullmatch(r"[A-Z][A-Z0-9]{0,30}(-[A-Z0-9]{1,30}){0,5}-[0-9]{3}", code) or code.startswith("CASP-"):
+        raise CaspError(
+            f"'{code}' cannot be a team's code: use words and three digits, as in TEAM-OWNER-001, without CASP-"
+        )
+    if twin := judge.rulebook.rules.get(code):
+        raise CaspError(f"{code} is already the code of the rule at {twin.location}")
+    if not (folders := [path for path in judge.settings.rule_paths if not path.endswith(".casp")]):
+        raise CaspError("rule_paths in casp/config.yaml names no folder to put the rule in")
+    create(draft, join(folders[0], f"{code.lower()}.casp"), shipped("rule.casp").replace("TEAM-CODE-001", code))
+    draft.notes.append("Edit it, then run `casp rules test`. It gates `casp check` from now on.")

@@ -1,0 +1,105 @@
+"""Questions about the past: a range of commits, how the state changed, and what an audit has not seen."""
+
+import json
+from typing import Any, NamedTuple
+
+from casp_core.errors import CaspError, Malformed, UsageError
+from casp_core.git.commits import Commit
+from casp_core.git.process import literal
+from casp_core.git.repository import Repository, is_hex
+from casp_core.model.change_set import Draft
+from casp_core.model.project import Project
+from casp_core.model.revisions import Past
+from casp_core.paths import STATE_FILE
+
+
+class Listed(NamedTuple):
+    sha: str
+    short: str
+    subject: str
+
+
+def _log(git: Repository, span: str, *options: str) -> list[Listed]:
+    lines = git.git.formatted("rev-list", "--format=%H %h %s", span, *options)
+    return [Listed(*line.split(" ", 2)) for line in lines]
+
+
+def ends_of(span: str) -> tuple[str, str]:
+    """The two sides of `A..B`. As in git, one that is left out is HEAD."""
+    if "..." in span:
+        raise UsageError(f"'{span}' has three dots; a range is A..B")
+    older, _, newer = span.partition("..")
+    return older or "HEAD", newer or "HEAD"
+
+
+def commits_in(git: Repository, span: str) -> list[Listed]:
+    """The commits of `A..B`, oldest first."""
+    exact = "..".join(map(git.resolve, ends_of(span)))
+    # Where a shallow clone is cut off, git takes a commit for a root although it names parents.
+    if git.shallow and any(Commit(git, root.sha).parents for root in _log(git, exact, "--max-parents=0", "--")):
+        raise CaspError(f"this shallow clone lacks some commits of {span}; run `git fetch --unshallow`")
+    return _log(git, exact, "--reverse", "--topo-order", "--")
+
+
+def state_diff(past: Past, older: str, newer: str) -> dict[str, Any]:
+    before, after = (_state_at(past, rev) for rev in (older, newer))
+    if not (before or after):
+        raise CaspError(f"neither {older} nor {newer} holds {STATE_FILE}")
+    changes = [
+        {"field": key, "op": op, "before": before.get(key), "after": after.get(key)}
+        for key in before | after
+        if (op := _operation(key, before, after))
+    ]
+    return {"from": past.repository.short(older), "to": past.repository.short(newer), "changes": changes}
+
+
+def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str | None:
+    if key not in before:
+        return "added"
+    if key not in after:
+        return "removed"
+    # As text, since Python takes 1 and true for equal.
+    return None if json.dumps(before[key], sort_keys=True) == json.dumps(after[key], sort_keys=True) else "changed"
+
+
+def _state_at(past: Past, rev: str) -> dict[str, Any]:
+    project = past.project(rev)
+    try:
+        return project.state.raw if project.exists(STATE_FILE) else {}
+    except Malformed as error:
+        raise CaspError(f"at {rev}, {error}") from None
+
+
+def audit(project: Project) -> dict[str, Any]:
+    """With no watermark, nothing has been audited."""
+    git, mark = project.git, project.state.text("last_deep_audit") or None
+    git.require()
+    orphaned = mark is not None and not (is_hex(mark) and git.is_ancestor(mark))
+    commits: list[str] = []
+    files: list[str] = []
+    if git.head and not orphaned:
+        span = f"{git.sha(mark)}..HEAD" if mark else "HEAD"
+        commits = [f"{commit.short} {commit.subject}" for commit in _log(git, span, *git.within)]
+        files = git.changed(mark) if mark else _files_at_head(git)
+    return {
+        "watermark": mark,
+        "head": git.short("HEAD"),
+        "unauditedCount": -1 if orphaned else len(commits),
+        "commits": commits,
+        "files": files,
+        "watermarkOrphaned": orphaned,
+    }
+
+
+def _files_at_head(git: Repository) -> list[str]:
+    paths = git.git.names("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", literal(git.prefix))
+    return [git.in_project(path) for path in paths]
+
+
+def bump_audit(draft: Draft, rev: str) -> None:
+    draft.project.require()
+    git = draft.project.git
+    if not git.is_ancestor(git.resolve(rev)):
+        raise CaspError(f"{rev} is not in the history of HEAD, so an audit of it covers nothing here")
+    draft.set_state(last_deep_audit=git.short(rev))
+    draft.notes.append(f"audited up to {git.short(rev)}")

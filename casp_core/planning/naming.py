@@ -1,0 +1,66 @@
+"""The names that people type for phases, and the names that casp makes from titles."""
+
+import re
+import unicodedata
+import zlib
+
+from casp_core.errors import CaspError
+from casp_core.model.documents import Document, slug_of
+from casp_core.model.project import Project
+from casp_core.model.queue import LISTS, Phase, skeleton
+from casp_core.text import suggestion
+
+_LONGEST = 48
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, and without accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters)))
+
+
+def slug_from(title: str, distinct: bool = False) -> str:
+    """A name that depends on the title alone, so that two branches agree on it only for the same work."""
+    slug = "-".join(words_of(title))
+    if slug and len(slug) <= _LONGEST and not distinct:
+        return slug
+    return f"{slug[: _LONGEST - 7].strip('-') or 'x'}-{zlib.crc32(title.encode(errors='replace')) >> 8:06x}"
+
+
+def checked_slug(slug: str) -> str:
+    slug = slug.strip()
+    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", slug) or not slug_of(slug):
+        raise CaspError(
+            f"'{slug}' cannot be a slug: use up to 80 letters, digits, '-', '_' and '.', as in {slug_from(slug)}"
+        )
+    return slug
+
+
+def listed_names(project: Project) -> list[str]:
+    return [name for key in LISTS for name in project.state.names(key)]
+
+
+def prompt_named(project: Project, name: str) -> Document | None:
+    """The prompt that answers to a name, else the only one with the same letters and digits."""
+    if prompt := project.queue.find(name):
+        return prompt
+    wanted = skeleton(name)
+    alike = [prompt for prompt in project.queue.prompts if skeleton(prompt.stem) == wanted] if wanted else []
+    if len(alike) > 1:
+        raise CaspError(f"'{name}' is ambiguous: it could be {' or '.join(prompt.path for prompt in alike[:5])}")
+    return alike[0] if alike else None
+
+
+def known_phase(project: Project, name: str) -> Phase | None:
+    name = name.strip()
+    if prompt := prompt_named(project, name):
+        return project.queue.phase_of(prompt)
+    spellings = [*listed_names(project), project.state.text("next_phase"), project.state.text("current_phase")]
+    return next((Phase(entry, None) for entry in spellings if entry and entry.lower() == name.lower()), None)
+
+
+def phase_named(project: Project, name: str) -> Phase:
+    if phase := known_phase(project, name):
+        return phase
+    near = suggestion(name, [project.queue.id_of(prompt) for prompt in project.queue.open[:500]])
+    raise CaspError(f"there is no phase '{name}'; {near or '`casp status` shows the queue'}")

@@ -1,0 +1,192 @@
+"""Taking work out of the plan in a way that can be undone. Nothing is deleted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from casp_core.claims.holds import Holds
+from casp_core.claims.leases import Caller
+from casp_core.errors import CaspError
+from casp_core.model.change_set import Draft
+from casp_core.model.documents import OPEN, Document
+from casp_core.model.items import Item, is_set
+from casp_core.model.plans import Node, Plan
+from casp_core.model.project import Project
+from casp_core.model.queue import Phase, Queue, declared
+from casp_core.planning.building import filled
+from casp_core.planning.queue_edits import arrange, file_all_under, in_order, prompt_at, prompt_for, take_out
+from casp_core.planning.refs import anything_named
+from casp_core.planning.validation import vet
+
+
+def remove(draft: Draft, caller: Caller, ref: str) -> dict[str, Any]:
+    target = anything_named(draft.project, ref)
+    if _is_removed(target):
+        raise CaspError(f"{ref} is already removed; `casp plan restore {ref}` brings it back")
+    if isinstance(target, Item):
+        _require_unneeded(draft.project, caller, [target], ref)
+        draft.set_meta(target.path, *target.place(), removed={"at": draft.project.today})
+    elif isinstance(target, Plan):
+        phases = [phase for phase in target.phases if phase.is_open]
+        _require_unneeded(draft.project, caller, [*phases], ref)
+        _archive(draft, phases, with_plan="true")
+        draft.set_meta(target.document.path, status="archived")
+    else:
+        prompt = prompt_for(draft, target)
+        if prompt.status == "shipped":
+            raise CaspError(f"{ref} has shipped, and history is not removed; `casp plan show` has what is open")
+        _require_unneeded(draft.project, caller, [prompt], ref)
+        _archive(draft, [prompt])
+    vet(draft, f"remove {ref}")
+    draft.notes.append(f"removed {ref}; `casp plan restore {ref}` brings it back")
+    return {"ref": ref}
+
+
+def _is_removed(target: Item | Phase | Plan) -> bool:
+    if isinstance(target, Item):
+        return target.is_removed
+    document = target.document if isinstance(target, Plan) else target.prompt
+    return document is not None and document.status == "archived"
+
+
+def _require_unneeded(project: Project, caller: Caller, leaving: list[Node], ref: str) -> None:
+    plans, holds = project.plans, Holds(project, caller)
+    for node in leaving:
+        holds.require_free(node)
+    gone = {*leaving, *(item for node in leaving if not isinstance(node, Item) for item in plans.items_of(node))}
+    for item in plans.all_items:
+        if item.is_open and item not in gone and gone.intersection(plans.needs(item)):
+            raise CaspError(
+                f"{ref} cannot be removed while {item.ref} waits for it; finish that, or `casp plan remove {item.ref}`"
+            )
+
+
+def _archive(draft: Draft, prompts: list[Document], **marks: str) -> None:
+    """Each prompt keeps a note of its place: the list that it was in, and its neighbours in the line."""
+    project, queue = draft.project, draft.project.queue
+    places = {phase.prompt: n for n, phase in enumerate(queue.line)}
+    names = [queue.link_name(phase.prompt) if phase.prompt else phase.id for phase in queue.line]
+    backlog, removed_behind = queue.listed_in("phases_backlog"), _removed_behind(queue)
+    notes = {}
+    for prompt in prompts:
+        place: dict[str, str | None] = {"from": "backlog" if prompt in backlog else "nowhere"}
+        if prompt in places:
+            n = places[prompt]
+            following = names[n + 1] if n + 1 < len(names) else None
+            previous = names[n - 1] if n else None
+            place = {"from": "queue", "before": removed_behind.get(prompt, following), "after": previous}
+        # Only the lists hold a phase's id, and it is leaving them.
+        if queue.lasting_id(prompt) != prompt.slug:
+            place["id"] = queue.lasting_id(prompt)
+        notes[prompt.path] = filled(at=project.today, status=prompt.status, **place, **marks)
+    take_out(draft, notes)
+    for path, note in notes.items():
+        draft.set_meta(path, status="archived", removed=note)
+
+
+def _removed_behind(queue: Queue) -> dict[Document | str | None, str]:
+    """For a phase, the id of a removed one that stood directly behind it, and so would again."""
+    archived = [prompt for prompt in queue.prompts if prompt.status == "archived"]
+    not_first = {_neighbour(queue, prompt, "before") for prompt in archived}
+    return {_neighbour(queue, prompt, "after"): queue.id_of(prompt) for prompt in archived if prompt not in not_first}
+
+
+def _note_of(holder: dict[str, Any]) -> dict[str, Any]:
+    note = holder.get("removed")
+    return note if isinstance(note, dict) else {}
+
+
+def _neighbour(queue: Queue, prompt: Document, side: str) -> Document | str | None:
+    """The phase that a removed prompt stood `before` or `after`, as a `Phase.key`."""
+    name = _note_of(prompt.meta).get(side)
+    return (queue.find(name) or name) if isinstance(name, str) else None
+
+
+def _neighbours(queue: Queue, prompt: Document, side: str) -> Iterator[Document | str]:
+    """That neighbour, then its own if it was removed too, and so on."""
+    seen, neighbour = {prompt}, _neighbour(queue, prompt, side)
+    while neighbour and neighbour not in seen:
+        yield neighbour
+        if isinstance(neighbour, str):
+            return
+        seen.add(neighbour)
+        neighbour = _neighbour(queue, neighbour, side)
+
+
+def restore(draft: Draft, ref: str) -> dict[str, Any]:
+    target = anything_named(draft.project, ref)
+    if not _is_removed(target):
+        raise CaspError(f"{ref} has not been removed, so there is nothing to restore; `casp plan show` marks what has")
+    if isinstance(target, Item):
+        if moved := _note_of(target.entry).get("moved_to"):
+            raise CaspError(f"{ref} has moved to {moved}; `casp plan show` has it there")
+        draft.unset_meta(target.path, *target.place("removed"))
+    elif isinstance(target, Plan):
+        archived = [phase for phase in target.phases if phase.status == "archived"]
+        _unarchive(draft, [phase for phase in archived if "with_plan" in _note_of(phase.meta)])
+        draft.unset_meta(target.document.path, "status")
+    else:
+        prompt = prompt_for(draft, target)
+        if (plan := draft.project.plans.plan_of(prompt)) and plan.is_archived:
+            raise CaspError(f"its plan is archived; `casp plan restore plan:{plan.slug}` brings that back first")
+        _unarchive(draft, [prompt])
+    vet(draft, f"restore {ref}")
+    draft.notes.append(f"restored {ref}")
+    return {"ref": ref}
+
+
+def _home_of(prompt: Document) -> str:
+    """A prompt that was archived by hand has no note."""
+    return str(_note_of(prompt.meta).get("from", "backlog" if is_set(prompt.meta.get("deferred")) else "queue"))
+
+
+def _unarchive(draft: Draft, prompts: list[Document]) -> None:
+    queued = [prompt for prompt in prompts if _home_of(prompt) == "queue"]
+    wanted = _line_with(draft.project, queued)
+    names = {prompt: str(_note_of(prompt.meta).get("id") or draft.project.queue.id_of(prompt)) for prompt in prompts}
+    take_out(draft, [prompt.path for prompt in prompts])
+    shelved = [Phase(names[prompt], None) for prompt in prompts if _home_of(prompt) == "backlog"]
+    file_all_under(draft, draft.project, shelved, "phases_backlog")
+    for prompt in prompts:
+        status = _note_of(prompt.meta).get("status")
+        draft.set_meta(prompt.path, status=status if status in OPEN else "queued")
+        draft.unset_meta(prompt.path, "removed")
+    if queued:
+        phases = [_now(draft, key, names) for key in wanted]
+        arrange(draft, phases, {_now(draft, prompt, names) for prompt in queued})
+
+
+def _now(draft: Draft, key: Document | str, names: dict[Document, str]) -> Phase:
+    """The phase that had this key before the edits so far."""
+    queue = draft.project.queue
+    if isinstance(key, str):
+        return Phase(key, queue.find(key))
+    prompt = prompt_at(draft, key.path)
+    return Phase(names.get(key) or queue.id_of(prompt), prompt)
+
+
+def _line_with(project: Project, returning: list[Document]) -> list[Document | str]:
+    """The line, as `Phase.key`s, with each prompt back in its place; but never ahead of work that has begun."""
+    queue, line = project.queue, [phase.key for phase in project.queue.line]
+    earliest = 1 if project.head and project.head.status == "in-progress" else 0
+
+    def followers(prompt: Document) -> list[Document]:
+        following = _neighbour(queue, prompt, "before")
+        return [following] if isinstance(following, Document) else []
+
+    for prompt in in_order(returning, followers):
+        line.insert(max(earliest, _place_of(project, prompt, line)), prompt)
+    return line
+
+
+def _place_of(project: Project, prompt: Document, line: list[Document | str]) -> int:
+    """Ahead of what followed it, else behind what it followed; first if all of that has shipped, and else last."""
+    for following in _neighbours(project.queue, prompt, "before"):
+        if following in line:
+            return line.index(following)
+    previous = list(_neighbours(project.queue, prompt, "after"))
+    for before in (*previous, project.plans.open_predecessor(prompt)):
+        if before and before in line:
+            return line.index(before) + 1
+    put_off = any(isinstance(before, str) or before.is_open for before in previous)
+    has_no_known_place = not (_note_of(prompt.meta) or declared(prompt))
+    return len(line) if put_off or has_no_known_place else 0

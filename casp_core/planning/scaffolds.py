@@ -1,0 +1,127 @@
+"""The files with which a project starts: `init` and `upgrade`."""
+
+import json
+import os
+import re
+
+from casp_core import __version__
+from casp_core.errors import CaspError
+from casp_core.model.change_set import Draft
+from casp_core.model.project import Project
+from casp_core.model.state import State
+from casp_core.paths import STATE_FILE, backup_names, join, roots_around
+from casp_core.planning.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
+from casp_core.storage.tree import FILE, MISSING
+from casp_core.text import parse_date
+
+FIRST_PHASE = "phase-1-first-slice"
+_NOTES = ("casp/now.md", "casp/roadmap.md")
+_SCAFFOLDS = (
+    "casp/README.md",
+    *(f"{TEMPLATES_FOLDER}/{n}.md" for n in ("session-prompt", "session-log", "audit-brief")),
+)
+
+
+def _content(path: str) -> str:
+    text = shipped(path.rpartition("/")[2])
+    return text if path in _NOTES else sealed(text)
+
+
+def init(draft: Draft, force: bool = False) -> None:
+    project = draft.project
+    fresh = force or project.tree.kind(STATE_FILE) == MISSING
+    state = State({}, project.tree) if fresh else project.state
+    for path in (*_NOTES, *_SCAFFOLDS):
+        _place(draft, path, _content(path), force)
+    if fresh:
+        first = join(state.sessions_dir, f"{FIRST_PHASE.upper()}.md")
+        _place(draft, first, fill(template(draft.project, "session-prompt.md"), project.today, FIRST_PHASE), force)
+        _place(draft, STATE_FILE, _first_state(project, first), force)
+    for folder in (state.sessions_dir, state.logs_dir):
+        if not draft.project.tree.entries(folder):
+            _place(draft, join(folder, ".gitkeep"), "", force)
+    if fresh and (outer := [root for root in roots_around(project.root) if root != project.root]):
+        draft.notes.append(f"This is a second project, inside the one at {os.path.relpath(outer[0], project.root)}.")
+    draft.notes.append(
+        "Describe the first piece of work in the prompt, commit, and run `casp next`. `casp install-hook` gates pushes."
+        if fresh
+        else "This project was already set up, and its state is kept."
+    )
+
+
+def _first_state(project: Project, prompt: str) -> str:
+    state = {
+        "casp_version": __version__,
+        "updated_at": str(project.today),
+        "last_session_id": "pending",
+        "last_commit": "pending",
+        "current_phase": "phase-0-init",
+        "next_phase": FIRST_PHASE,
+        "next_prompt": prompt,
+        "phases_shipped": [],
+        "phases_queued": [FIRST_PHASE],
+    }
+    return json.dumps(state, indent=2) + "\n"
+
+
+def _place(draft: Draft, path: str, text: str, force: bool) -> None:
+    tree = draft.before.tree
+    if tree.kind(path) == MISSING:
+        draft.notes.append(f"created {path}")
+    elif force and (old := tree.read_bytes(path)) != text.encode():
+        backup = next(name for name in backup_names(path) if tree.kind(name) == MISSING)
+        draft.write(backup, old)
+        draft.notes.append(f"replaced {path}; what it held is in {backup}")
+    else:
+        draft.notes.append(f"kept {path}")
+        return
+    draft.write(path, text)
+
+
+def untouched_first_prompt(project: Project) -> str | None:
+    """The path of the prompt that `init` wrote, while nobody has changed it or built on it."""
+    prompt = project.queue.find(FIRST_PHASE)
+    if not prompt or project.queue.followers.get(prompt):
+        return None
+    if not (day := parse_date(str(prompt.meta.get("drafted_at")))):
+        return None
+    written = fill(template(project, "session-prompt.md"), day, FIRST_PHASE)
+    return prompt.path if project.read_text(prompt.path) == written else None
+
+
+def release_of(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])
+
+
+def upgrade(draft: Draft, force: bool = False) -> None:
+    project = draft.project
+    stamp = project.state.text("casp_version")
+    if release_of(stamp) > release_of(__version__):
+        raise CaspError(f"this project was set up by casp {stamp}, which is newer than {__version__}; upgrade casp")
+    for path in _SCAFFOLDS:
+        real, kind = project.tree.locate(path)
+        if real != path or kind not in (FILE, MISSING):
+            draft.notes.append(f"left {path} alone: it is not a plain file, or is reached through a link")
+        elif kind == MISSING:
+            _place(draft, path, _content(path), force)
+        else:
+            _refresh(draft, path, force)
+    if release_of(stamp) < release_of(__version__):
+        draft.set_state(casp_version=__version__)
+        draft.notes.append(f"raised casp_version to {__version__}")
+    if not draft.edits:
+        draft.notes.append("Everything is up to date.")
+
+
+def _refresh(draft: Draft, path: str, force: bool) -> None:
+    stored = draft.before.read_bytes(path)
+    text = stored.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    if text == _content(path):
+        return
+    if is_unedited(text):
+        draft.write(path, _content(path).replace("\n", "\r\n" if b"\r\n" in stored else "\n"))
+        draft.notes.append(f"refreshed {path}")
+    elif force:
+        _place(draft, path, _content(path), force)
+    else:
+        draft.notes.append(f"kept {path}, which is not as casp wrote it; --force replaces it and keeps a backup")

@@ -1,0 +1,64 @@
+"""The templates that ship with casp, and a project's own copies of them."""
+
+import os
+import re
+import zlib
+from datetime import date
+
+from casp_core.formats.frontmatter import find_block, read_frontmatter
+from casp_core.formats.yaml_writer import spell
+from casp_core.model.project import Project
+
+TEMPLATES_FOLDER = "casp/templates"
+_SEAL = r"\n<!-- casp:scaffold ([0-9a-f]{8}) -->\s*\Z"
+# Free text that is the whole of a frontmatter value may need quotes of its own.
+_WHOLE_VALUE = r"""(?<=: )[ \t]*(["']?)(?P<whole><title>|<phase-id>)\1(?=[ \t]*(?:\n|[ \t]#))"""
+
+
+def shipped(name: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), "templates", name), encoding="utf-8") as file:
+        return file.read()
+
+
+def sealed(text: str) -> str:
+    """With a checksum of itself, by which any later casp can tell that nobody has edited it."""
+    return f"{text}\n<!-- casp:scaffold {zlib.crc32(text.encode()):08x} -->\n"
+
+
+def unsealed(text: str) -> str:
+    return re.sub(_SEAL, "", text)
+
+
+def is_unedited(text: str) -> bool:
+    return sealed(unsealed(text)).strip() == text.strip()
+
+
+def template(project: Project, name: str) -> str:
+    path = f"{TEMPLATES_FOLDER}/{name}"
+    if not project.exists(path):
+        return shipped(name)
+    text = project.read_text(path)
+    # A fault is reported here, where it can be mended, and not in the file that would be made of it.
+    read_frontmatter(text, path)
+    return unsealed(text)
+
+
+def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", phase: str = "") -> str:
+    """One pass, so that nothing in a value is read as a placeholder. What has no value stays."""
+    values = {
+        "YYYY-MM-DD": str(day),
+        "YY-MM-DD-NNN": serial,
+        "<id>-<slug>": slug,
+        "<title>": " ".join(title.split()) or slug,
+        "<phase-id>": phase,
+    }
+    span = find_block(text, TEMPLATES_FOLDER)
+    body_start = span[2] if span else 0
+
+    def filled(found: re.Match[str]) -> str:
+        whole, placeholder = found["whole"], found["whole"] or found[0]
+        if not (value := values[placeholder]):
+            return found[0]
+        return spell(value) if whole and found.start() < body_start else found[0].replace(placeholder, value)
+
+    return re.sub("|".join([_WHOLE_VALUE, *values]), filled, text)

@@ -1,1 +1,0 @@
-"""Files and git: trees, documents, the state, the queue and the transaction."""

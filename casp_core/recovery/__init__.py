@@ -1,0 +1,1 @@
+"""A remedy for each rule code; merging; rewritten commits."""

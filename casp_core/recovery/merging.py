@@ -1,0 +1,150 @@
+"""A three-way merge of a state file that git left with conflict markers."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from casp_core.errors import CaspError, Malformed
+from casp_core.formats.json_reader import read_json
+from casp_core.formats.limits import conflict_line
+from casp_core.git.repository import Repository
+from casp_core.model.change_set import Draft
+from casp_core.paths import STATE_FILE
+from casp_core.planning.shipping import move_on
+from casp_core.recovery.problems import OURS, THEIRS, Problem, Remedy
+
+_HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
+_ABSENT: Any = object()
+_LATER_WINS = ("updated_at", "last_session_id", "casp_version")
+_OURS_WINS = ("last_commit", "last_change", "last_deep_audit", "current_phase", "next_phase", "next_prompt")
+
+
+def conflicted_state(draft: Draft) -> Iterator[Problem]:
+    text = draft.text(STATE_FILE) if draft.project.exists(STATE_FILE) else ""
+    if not conflict_line(text.replace("\r\n", "\n")):
+        return
+    git = draft.project.git
+    our_text, their_text = _sides(git, text)
+    sides = _base(git, text), _read(our_text), _read(their_text)
+
+    def settling(prefer_theirs: bool, disputes: list[str]) -> Callable[[], None]:
+        return partial(_settle, draft, our_text, _merge_states(git, *sides, disputes, prefer_theirs))
+
+    disputes: list[str] = []
+    keep_ours = settling(False, disputes)
+    remedies = [Remedy("merge the lists and keep the later claims", keep_ours)]
+    if disputes:
+        remedies = [
+            Remedy(f"merge it, keeping our value of {', '.join(disputes)}", keep_ours, OURS),
+            Remedy(f"merge it, keeping their value of {', '.join(disputes)}", settling(True, []), THEIRS),
+        ]
+    yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, ("state.file",))
+
+
+def _read(text: str) -> dict[str, Any]:
+    if not isinstance(value := read_json(text.removeprefix("\ufeff"), STATE_FILE), dict):
+        raise Malformed(STATE_FILE, 1, "it must hold a JSON object")
+    return value
+
+
+def _stored(git: Repository, where: str) -> str:
+    git.require()
+    return git.git.text("cat-file", "blob", f"{where}:{git.in_repository(STATE_FILE)}") + "\n"
+
+
+def _sides(git: Repository, text: str) -> tuple[str, str]:
+    """From the markers, which keeps what a person has changed since; from git if a hunk cuts across the JSON."""
+    ours, theirs = re.sub(_HUNK, r"\1", text), re.sub(_HUNK, r"\3", text)
+    with suppress(Malformed):
+        _read(ours)
+        _read(theirs)
+        return ours, theirs
+    with suppress(CaspError):
+        return _stored(git, ":2"), _stored(git, ":3")
+    merge, our_parent, their_parent = _last_merge(git)
+    if _stored(git, merge).split() != text.split():
+        raise CaspError(f"{STATE_FILE} was changed after the merge, and its parents would undo that")
+    return _stored(git, our_parent), _stored(git, their_parent)
+
+
+def _last_merge(git: Repository) -> list[str]:
+    """The latest merge commit, and its two parents."""
+    git.require()
+    commits = git.git.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()
+    if not commits:
+        raise CaspError("the history holds no merge")
+    return commits[:3]
+
+
+def _base(git: Repository, text: str) -> dict[str, Any]:
+    """The common ancestor's state: during the merge, from the markers, or from a merge that was committed with them."""
+    with suppress(CaspError):
+        return _read(_stored(git, ":1"))
+    with suppress(CaspError):
+        if all(hunk[2] is not None for hunk in re.finditer(_HUNK, text)):
+            return _read(re.sub(_HUNK, r"\2", text))
+    with suppress(CaspError):
+        return _read(_stored(git, git.git.text("merge-base", *_last_merge(git)[1:])))
+    return {}
+
+
+def _merge_states(
+    git: Repository,
+    base: dict[str, Any],
+    ours: dict[str, Any],
+    theirs: dict[str, Any],
+    disputes: list[str],
+    prefer_theirs: bool,
+) -> dict[str, Any]:
+    def merge(key: str, old: Any, a: Any, b: Any) -> Any:
+        if a == b or old in (a, b):
+            return b if a == old else a
+        if isinstance(a, list) and isinstance(b, list):
+            return _merge_lists(old if isinstance(old, list) else [], a, b)
+        if isinstance(a, dict) and isinstance(b, dict):
+            old = old if isinstance(old, dict) else {}
+            inner = {k: merge(f"{key}.{k}".lstrip("."), *(s.get(k, _ABSENT) for s in (old, a, b))) for k in a | b}
+            return {k: value for k, value in inner.items() if value is not _ABSENT}
+        if key in _LATER_WINS:
+            return max(a, b, key=lambda value: value if isinstance(value, str) and value != "pending" else "")
+        if key not in _OURS_WINS:
+            disputes.append(key)
+        return b if prefer_theirs and key not in _OURS_WINS else a
+
+    state: dict[str, Any] = dict(merge("", base, ours, theirs))
+    # Their commit is in no history of HEAD until the merge is committed; ours is true both before and after.
+    if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
+        with suppress(CaspError, KeyError):
+            state["last_commit"] = _read(_stored(git, "HEAD"))["last_commit"]
+    queued, shipped = state.get("phases_queued"), state.get("phases_shipped")
+    if isinstance(queued, list) and isinstance(shipped, list):
+        state["phases_queued"] = _without(queued, shipped)
+    return state
+
+
+def _merge_lists(old: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:
+    """What either side added is kept, and what either side dropped is gone."""
+    dropped = _without(old, ours) + _without(old, theirs)
+    return _without(ours + _without(theirs, ours), dropped)
+
+
+def _without(entries: list[Any], unwanted: list[Any]) -> list[Any]:
+    # A user's own list may hold maps, which no set can.
+    spellings = set(map(repr, unwanted))
+    return [entry for entry in entries if repr(entry) not in spellings]
+
+
+def _settle(draft: Draft, our_text: str, merged: dict[str, Any]) -> None:
+    draft.write(STATE_FILE, our_text)
+    for key in _read(our_text).keys() - merged.keys():
+        draft.unset_state(key)
+    for key, value in merged.items():
+        draft.set_json(STATE_FILE, (key,), value)
+    # The other side shipped what ours was about to do, which is not a wish to redo it.
+    with suppress(CaspError):
+        project = draft.project
+        if (head := project.head) and head.status == "shipped":
+            move_on(draft, project, project.queue.phase_of(head))
+    draft.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")

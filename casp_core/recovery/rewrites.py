@@ -1,0 +1,101 @@
+"""Finding the commit that a rebase, an amendment or a squash put in another's place."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from casp_core.engine.runner import Judge
+from casp_core.git import search
+from casp_core.git.commits import Commit
+from casp_core.git.repository import is_hex
+from casp_core.model.change_set import Draft
+from casp_core.model.evidence import Unproven, split, unproven
+from casp_core.model.items import Item
+from casp_core.model.project import Project
+from casp_core.paths import STATE_FILE
+from casp_core.recovery.problems import Problem, Remedy
+
+_REACH = "--max-count=2000"
+
+
+def replaced_last_commit(draft: Draft) -> Iterator[Problem]:
+    project = draft.project
+    old = project.state.text("last_commit")
+    failing = is_hex(old) and any(f.id == "last_commit.git" for f in Judge(project).check(["CASP-GIT-001"]).blocking)
+    if failing and (new := _Rewrites(project).replacement(old, STATE_FILE)):
+        remedy = Remedy(f"record {new}, which replaced it", partial(draft.set_state, last_commit=new))
+        yield Problem("commit.replaced", f"last_commit, {old}, is no longer in the history of HEAD", [remedy])
+
+
+def replaced_evidence(draft: Draft) -> Iterator[Problem]:
+    project, rewrites = draft.project, _Rewrites(draft.project)
+    found: dict[Unproven, str] = {}
+    for proof in unproven(project, project.plans.all_items):
+        if proof.is_commit and (new := rewrites.replacement(split(proof.text)[1], proof.item.path)):
+            found[proof] = new
+    recite = partial(_recite, draft, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})
+    for (item, text, *_), new in found.items():
+        summary = f"{item.ref} cites {text}, which is no longer in history"
+        yield Problem(f"evidence.{item.ref}.{text}", summary, [Remedy(f"cite {new}, which replaced it", recite)])
+
+
+def _recite(draft: Draft, replacements: dict[tuple[Item, str], str]) -> None:
+    for item in dict.fromkeys(item for item, _ in replacements):
+        evidence = dict.fromkeys(replacements.get((item, text), text) for text in item.evidence)
+        draft.set_meta(item.path, *item.place("done"), evidence=list(evidence))
+
+
+class _Rewrites:
+    """One rebase replaces many commits, so each patch is worked out once."""
+
+    def __init__(self, project: Project) -> None:
+        self._git, self._state = project.git, project.state
+        self._patches: dict[str, str | None] = {}
+        self._successors: dict[str, str | None] = {}
+
+    def replacement(self, old: str, citing: str) -> str | None:
+        """Only a commit that can be shown to carry the old one's work. `citing` is the file that names the old one."""
+        if not self._git.head:
+            return None
+        sha = self._git.sha(old)
+        if sha and sha not in self._successors:
+            self._successors[sha] = self._rebased(sha)
+        found = (sha and self._successors[sha]) or self._squashed(old, sha, citing)
+        return self._git.short(found) if found else None
+
+    def _patches_of(self, commits: list[str]) -> list[str | None]:
+        if unknown := [sha for sha in commits if sha not in self._patches]:
+            self._patches |= dict.fromkeys(unknown) | search.patch_ids(self._git, unknown, self._state.surface)
+        return [self._patches[sha] for sha in commits]
+
+    def _identities(self, *revisions: str) -> dict[str, str]:
+        """Each commit's author, moment and subject, which a rebase or an amendment keeps."""
+        lines = self._git.git.formatted("rev-list", "--format=%H %ae %at %s", *revisions, "--")
+        return {sha: identity for sha, _, identity in (line.partition(" ") for line in lines)}
+
+    def _rebased(self, old: str) -> str | None:
+        """A commit with the same patch, or with that of a squash up to the old one; else one with the same identity."""
+        newer = self._identities(_REACH, f"{old}..HEAD")
+        own, *patches = self._patches_of([old, *newer])
+        if own and own in patches:
+            return list(newer)[patches.index(own)]
+        base = self._git.git.maybe("merge-base", old, "HEAD")
+        squash = search.patch_id(self._git, base, old, self._state.surface) if base else None
+        if squash and squash in patches:
+            return list(newer)[patches.index(squash)]
+        wanted = self._identities("-1", old)[old]
+        alike = [sha for sha, identity in newer.items() if identity == wanted]
+        return alike[0] if len(alike) == 1 else None
+
+    def _squashed(self, old: str, sha: str | None, citing: str) -> str | None:
+        """The commit that brought in the citation, if it also brought in the work."""
+        git = self._git
+        carrier = search.introducing_commit(git, old, citing)
+        patch = self._patches_of([carrier])[0] if carrier else None
+        if not (carrier and patch):
+            return None
+        work = {change.path for change in Commit(git, sha).changes if not self._state.owns(change.path)} if sha else ()
+        if work:
+            return carrier if {change.path for change in Commit(git, carrier).changes}.issuperset(work) else None
+        # With no work to compare, only the state's record of the branch's patch vouches for the squash.
+        state = git.git.text("cat-file", "blob", f"{carrier}:{git.in_repository(STATE_FILE)}")
+        return carrier if patch in state else None

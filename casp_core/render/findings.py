@@ -1,0 +1,72 @@
+"""A report as text for people."""
+
+from casp_core.engine.engine_checks import RULES_COMPILE
+from casp_core.engine.finding import FAIL, PASS, WARN, Finding, Report
+from casp_core.render.style import RULE, Paint
+from casp_core.text import counted, shorten
+
+_INDENT = " " * 8
+_WIDEST = 2000
+
+
+def finding_lines(finding: Finding, paint: Paint) -> list[str]:
+    # Only a diagnostic, which ends with two lines of underlined source, may take more than one line.
+    detail, *excerpt = finding.detail.rsplit("\n", 2) if finding.rule == RULES_COMPILE.code else [finding.detail]
+    if finding.severity != PASS and finding.path and not (detail or finding.path in finding.label):
+        detail = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    code = "" if finding.severity == PASS else f"{paint(finding.rule, 'bold')} "
+    note = paint(f" · {shorten(detail, _WIDEST)}", "dim") if detail else ""
+    label = paint(shorten(finding.label, _WIDEST))
+    lines = [f"  {paint(finding.severity.upper(), finding.severity)}  {code}{label}{note}"]
+    lines += [_INDENT + paint(line) for line in excerpt]
+    if finding.fix and finding.severity != PASS:
+        lines.append(_INDENT + paint(f"→ {finding.fix}", "note"))
+    return lines
+
+
+def findings_text(findings: list[Finding], paint: Paint) -> list[str]:
+    return [line for finding in findings for line in finding_lines(finding, paint)]
+
+
+def tally(report: Report, paint: Paint) -> str:
+    return " · ".join(paint(f"{n} {level.upper()}", level if n else "dim") for level, n in report.summary.items())
+
+
+def report_text(report: Report, paint: Paint, quiet: bool = False, title: str = "casp:check") -> list[str]:
+    if quiet and not report.blocking:
+        return []
+    return [
+        f"{paint(title, 'bold')} · {tally(report, paint)}",
+        paint(RULE, "dim"),
+        *findings_text(report.raised if quiet else report.findings, paint),
+        "",
+        _verdict(report, paint),
+    ]
+
+
+def _verdict(report: Report, paint: Paint) -> str:
+    if report.blocking:
+        return paint(f"✗ {counted(len(report.blocking), 'drift')} detected. Push blocked — fix before push.", FAIL)
+    if report.raised:
+        return paint(f"✓ No drift, with {counted(len(report.raised), 'warning')}.", WARN)
+    return paint("✓ No drift." if report.findings else "✓ No drift: none of these rules applies here.", PASS)
+
+
+def series_text(reports: list[tuple[str, Report]], noun: str, paint: Paint, quiet: bool = False) -> list[str]:
+    """A line for each of several named reports, with whatever each raised."""
+    failed = sum(report.exit_code for _, report in reports)
+    if quiet and not failed:
+        return []
+    if not reports:
+        return [paint(f"There is no {noun} to check, so nothing was checked.", WARN)]
+    lines = []
+    for name, report in reports:
+        if report.blocking or not quiet:
+            mark = paint("✗", FAIL) if report.blocking else paint("✓", PASS)
+            lines += [f"{mark} {paint(name, 'bold')} · {tally(report, paint)}", *findings_text(report.raised, paint)]
+    total = counted(len(reports), noun)
+    return [
+        *lines,
+        "",
+        paint(f"✗ Drift in {failed} of {total}.", FAIL) if failed else paint(f"✓ No drift in {total}.", PASS),
+    ]

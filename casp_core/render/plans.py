@@ -1,0 +1,135 @@
+"""Plans as text: the list, the tree, matches and the backlog."""
+
+from typing import Any
+
+from casp_core.render.style import Paint
+from casp_core.text import shorten
+
+View = dict[str, Any]
+MOST_LINES = 200
+_SHIPPED_SHOWN = 5
+_MARKS = {
+    "shipped": ("✓", "pass"),
+    "done": ("✓", "pass"),
+    "in-progress": ("▶", "note"),
+    "blocked": ("·", "dim"),
+    "deferred": ("‖", "warn"),
+    "archived": ("×", "dim"),
+    "removed": ("×", "dim"),
+}
+
+
+def bounded(lines: list[str], everything: bool, paint: Paint) -> list[str]:
+    """A listing must not flood the context of the agent that asked for it."""
+    if everything or len(lines) <= MOST_LINES:
+        return lines
+    return [*lines[:MOST_LINES], paint(f"… and {len(lines) - MOST_LINES} more lines; --all shows them", "dim")]
+
+
+def _tally(counts: View) -> str:
+    return "{phases_shipped}/{phases} phases, {items_done}/{items} items".format(**counts)
+
+
+def list_text(plans: list[View], paint: Paint) -> list[str]:
+    rows = [(plan["slug"], plan["status"], _tally(plan["progress"]), shorten(plan["goal"], 100)) for plan in plans]
+    return paint.table(list(rows), indent="") or ["There are no plans; `casp plan new GOAL` starts one."]
+
+
+def matches_text(matches: list[View], paint: Paint) -> list[str]:
+    lines = []
+    for match in matches:
+        standing = f"{match['status']}, the same work" if match["same"] else match["status"]
+        lines.append(f"{paint(match['slug'], 'bold')} ({standing})  {paint(match['goal'])}")
+        for field, words in match["matched"].items():
+            lines.append(paint(f"  matched in its {field}: {', '.join(words)}", "dim"))
+    return lines or ["No plan matches; `casp plan new GOAL` starts one."]
+
+
+def _joined(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def backlog_text(groups: dict[str, list[View]], everything: bool, paint: Paint) -> list[str]:
+    lines, most = [], None if everything else MOST_LINES // len(groups)
+    for name, rows in groups.items():
+        shown = [(row["ref"], shorten(_joined(row["title"], row["reason"]), 200)) for row in rows[:most]]
+        if rows:
+            lines += [paint(name.capitalize(), "bold"), *paint.table(list(shown))]
+        if len(rows) > len(shown):
+            lines.append(paint(f"  … and {len(rows) - len(shown)} more; --all shows them", "dim"))
+    return lines or [f"Nothing is {' or '.join(groups)}."]
+
+
+def tree_text(view: View, everything: bool, paint: Paint) -> list[str]:
+    lines = []
+    for plan in view["plans"]:
+        lines += ["", *_heading(plan, paint), *_phases(plan["phases"], everything, paint)]
+    if view["unplanned"]:
+        lines += ["", paint("Phases in no plan", "bold"), *_phases(view["unplanned"], everything, paint)]
+    if not lines:
+        return ["There are no plans or open phases; `casp plan new GOAL` starts one."]
+    return bounded(lines[1:], everything, paint)
+
+
+def _heading(plan: View, paint: Paint) -> list[str]:
+    counts = plan["progress"]
+    bar = paint.bar(counts["items_done"] + counts["phases_shipped"], counts["items"] + counts["phases"])
+    lines = [f"{paint(plan['slug'], 'bold')}  {paint(plan['goal'])}", f"{bar} {_tally(counts)} · {plan['status']}"]
+    if plan["boundary"]:
+        lines.append(paint(f"Boundary: {plan['boundary']}", "warn"))
+    if plan["links"]:
+        lines.append(paint(f"Links: {', '.join(plan['links'])}", "dim"))
+    return lines
+
+
+def _phases(phases: list[View], everything: bool, paint: Paint) -> list[str]:
+    shipped = [phase["id"] for phase in phases if phase["status"] == "shipped"]
+    hidden = set() if everything else set(shipped[:-_SHIPPED_SHOWN])
+    lines = [f"├─ {paint('✓', 'pass')} {len(hidden)} earlier phases have shipped"] if hidden else []
+    for phase in phases:
+        if phase["id"] in hidden:
+            continue
+        branch, stem = ("└─", "   ") if phase is phases[-1] else ("├─", "│  ")
+        state = "deferred" if phase["deferred"] else phase["status"]
+        lines.append(f"{branch} {_line(phase, state, _phase_notes(phase), paint)}")
+        for item in phase["items"]:
+            twig = "└─" if item is phase["items"][-1] else "├─"
+            lines.append(f"{stem}{twig} {_line(item, item['state'], _item_notes(item), paint)}")
+    return lines
+
+
+def _phase_notes(phase: View) -> list[str]:
+    notes = [] if phase["deferred"] else [phase["status"]]
+    if phase["is_head"]:
+        notes.append("the head")
+    if phase["items"]:
+        notes.append("{items_done}/{items}".format(**phase["progress"]))
+    return notes
+
+
+def _item_notes(item: View) -> list[str]:
+    notes = [item[key] for key in ("kind", "need") if item[key] not in ("implementation", "must")]
+    if item["state"] == "done":
+        notes.append(", ".join(map(_proof, item["done"]["evidence"])) or "no evidence")
+        if item["done"]["by"]:
+            notes.append(f"by {item['done']['by']}")
+    elif item["state"] == "removed":
+        notes.append("removed")
+    elif item["blocked_by"]:
+        notes.append(f"waits for {', '.join(item['blocked_by'])}")
+    return notes
+
+
+def _proof(evidence: str) -> str:
+    return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
+
+
+def _line(work: View, state: str, notes: list[str], paint: Paint) -> str:
+    if deferral := work["deferred"]:
+        when = f" until {deferral['until']}" if deferral["until"] else ""
+        notes.append(f"deferred{when}: {deferral['note']}")
+    if work["holder"]:
+        notes.append(f"held by {work['holder']}")
+    name = f"{paint(*_MARKS.get(state, ('○', None)))} {paint(work['id'], 'bold')}"
+    parts = (name, paint(shorten(work["title"], 200)), paint(shorten(_joined(*notes), 400), "dim"))
+    return "  ".join(filter(None, parts))

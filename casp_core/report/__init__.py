@@ -1,1 +1,0 @@
-"""Findings and plans as text and as documents for other tools."""

@@ -1,0 +1,1 @@
+"""Trees of files, the transaction, and machine-local files."""

@@ -1,0 +1,153 @@
+"""The one writer. Edits are journalled, staged and then moved into place, so that all of them happen or none."""
+
+import json
+import os
+import stat
+from contextlib import suppress
+from typing import NamedTuple
+
+from casp_core.errors import CaspError
+from casp_core.paths import LIVE_FOLDER, steps
+from casp_core.storage.local import cannot_write, no_links, replace_file, write_file
+from casp_core.storage.tree import FILE, MISSING
+from casp_core.storage.work_tree import WorkTree
+
+JOURNAL = f"{LIVE_FOLDER}/transaction.json"
+UNAPPLIED = f"{LIVE_FOLDER}/unapplied"
+
+
+class Edit(NamedTuple):
+    """A file's content before and after. None stands for no file."""
+
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+def _to_hex(content: bytes | None) -> str | None:
+    return None if content is None else content.hex()
+
+
+def _from_hex(digits: str | None) -> bytes | None:
+    return None if digits is None else bytes.fromhex(digits)
+
+
+class Transaction:
+    """Use it while holding the project's lock."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._journal = self._at(JOURNAL)
+
+    def _at(self, path: str) -> str:
+        return os.path.join(self._root, path)
+
+    def _content(self, path: str) -> bytes | None:
+        try:
+            with open(self._at(path), "rb", opener=no_links) as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def apply(self, edits: list[Edit]) -> None:
+        if not edits:
+            return
+        rows = [[edit.path, _to_hex(edit.before), _to_hex(edit.after)] for edit in edits]
+        folders = {folder for edit in edits for folder in steps(edit.path)[:-1]}
+        new_folders = [folder for folder in folders if not os.path.lexists(self._at(folder))]
+        try:
+            replace_file(self._journal, json.dumps({"version": 1, "edits": rows}).encode(), durable=True)
+        except OSError as error:
+            raise cannot_write(LIVE_FOLDER, error) from None
+        try:
+            self._move_in(edits)
+        except BaseException:
+            # If even this fails, the journal stays and the next writer finishes the edits.
+            self._move_in([Edit(e.path, e.after, e.before) for e in edits if self._content(e.path) == e.after])
+            os.unlink(self._journal)
+            for folder in sorted(new_folders, reverse=True):
+                with suppress(OSError):
+                    os.rmdir(self._at(folder))
+            raise
+        os.unlink(self._journal)
+
+    def _move_in(self, edits: list[Edit]) -> None:
+        staged = self._staging(edits)
+        try:
+            for edit in edits:
+                self._stage(edit, staged[edit])
+            for edit in edits:
+                if self._content(edit.path) != edit.before:
+                    raise CaspError(f"{edit.path} changed while the command ran; nothing was changed, so run it again")
+            for edit in edits:
+                if edit.after is None:
+                    os.unlink(self._at(edit.path))
+                else:
+                    os.replace(staged[edit], self._at(edit.path))
+        except OSError as error:
+            raise cannot_write(edit.path, error) from None
+        finally:
+            self._sweep(edits)
+
+    def _staging(self, edits: list[Edit]) -> dict[Edit, str]:
+        """A hidden place beside each file, so that moving it in cannot cross file systems."""
+        return {e: os.path.join(os.path.dirname(self._at(e.path)), f".casp-{n}.tmp") for n, e in enumerate(edits)}
+
+    def _sweep(self, edits: list[Edit]) -> None:
+        for path in self._staging(edits).values():
+            with suppress(OSError):
+                os.unlink(path)
+
+    def _stage(self, edit: Edit, staged: str) -> None:
+        target = self._at(edit.path)
+        if edit.before is not None and not os.access(target, os.W_OK) and os.path.exists(target):
+            raise PermissionError(13, "it is read-only")
+        if edit.after is not None:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            write_file(staged, edit.after, durable=True)
+            if os.path.exists(target):
+                os.chmod(staged, stat.S_IMODE(os.stat(target).st_mode))
+
+    @property
+    def was_interrupted(self) -> bool:
+        return os.path.lexists(self._journal)
+
+    def _journalled(self) -> list[Edit]:
+        try:
+            rows = json.loads(self._content(JOURNAL) or b"")["edits"]
+            return [Edit(str(path), _from_hex(before), _from_hex(after)) for path, before, after in rows]
+        except (OSError, ValueError, TypeError, LookupError):
+            raise CaspError(f"{JOURNAL} is damaged; look over `git status`, then delete that file") from None
+
+    def remaining(self) -> tuple[list[Edit], list[Edit]]:
+        """Of an interrupted write, the edits still to be made, and those whose files have been edited since."""
+        tree = WorkTree(self._root)
+        due: list[Edit] = []
+        overtaken: list[Edit] = []
+        for edit in self._journalled() if self.was_interrupted else ():
+            if tree.locate(edit.path) not in ((edit.path, FILE), (edit.path, MISSING)):
+                overtaken.append(edit)
+                continue
+            content = self._content(edit.path)
+            if content == edit.before:
+                due.append(edit)
+            elif content != edit.after:
+                overtaken.append(edit)
+        return due, overtaken
+
+    def finish(self) -> list[str]:
+        """Complete an interrupted write, and say what was done."""
+        if not self.was_interrupted:
+            return []
+        due, overtaken = self.remaining()
+        notes = ["finished a write that was interrupted"]
+        for edit in overtaken:
+            copy = f"{UNAPPLIED}-{os.path.basename(edit.path)}"
+            replace_file(self._at(copy), edit.after or b"")
+            notes.append(
+                f"{edit.path} was edited since, and is left as it is; what the write meant to put there is in {copy}"
+            )
+        self._sweep(self._journalled())
+        self._move_in(due)
+        os.unlink(self._journal)
+        return notes

@@ -1,0 +1,184 @@
+"""The one interface through which a project's files are read, whether on disk, in a commit or in memory."""
+
+import posixpath
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+
+from casp_core.errors import CaspError, Unreadable
+from casp_core.globs import glob_to_regex, is_wild
+from casp_core.paths import inside, join
+
+FILE, FOLDER, LINK, SPECIAL, MISSING, OUTSIDE, LOOP = "file", "folder", "link", "special", "missing", "outside", "loop"
+MIB = 1 << 20
+DOCUMENT_LIMIT = 8 * MIB
+_MOST_LINKS = 40
+_NOT_A_FILE = {
+    FOLDER: "it is a folder, not a file",
+    SPECIAL: "it is a pipe, socket or device, not a file",
+    OUTSIDE: "it is a link that leads outside the project",
+    LOOP: "it is a loop of links",
+}
+
+
+class Tree(ABC):
+    """Paths are relative to the project's root. Links are followed here, once, and never out of the project.
+
+    A form supplies the `raw_` methods, which are only ever given paths with no link above them.
+    """
+
+    cache_name = ""
+    """Trees with the same name share cached documents. Empty for a form that is not cached."""
+
+    def __init__(self) -> None:
+        self.unreadable: dict[str, str] = {}
+        """The cause for each path that could not be read."""
+        self._listings: dict[str, dict[str, str]] = {}
+        self._real_folders: set[str] = set()
+
+    @abstractmethod
+    def raw_entries(self, folder: str) -> dict[str, str]:
+        """The kind of each name in a folder."""
+
+    @abstractmethod
+    def raw_bytes(self, path: str, most: int) -> bytes:
+        """A file's content; no more than `most` bytes need be returned, unless that is -1."""
+
+    @abstractmethod
+    def raw_target(self, path: str) -> str:
+        """What a link points at."""
+
+    def raw_sha256(self, path: str) -> str:
+        from hashlib import sha256
+
+        return sha256(self.raw_bytes(path, -1)).hexdigest()
+
+    def raw_stamps(self, folder: str) -> dict[str, Hashable]:
+        """For Markdown files, a value that changes whenever the content does. A file may be left out."""
+        return {}
+
+    def raw_kind(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        return self.listing(folder).get(name, MISSING)
+
+    def listing(self, real_folder: str) -> dict[str, str]:
+        if real_folder not in self._listings:
+            self._listings[real_folder] = self.raw_entries(real_folder)
+        return self._listings[real_folder]
+
+    def locate(self, path: str) -> tuple[str, str]:
+        """The link-free path and the kind of what is there."""
+        if path in self._real_folders:
+            return path, FOLDER
+        folder, slash, name = path.rpartition("/")
+        if (folder or not slash) and (listed := self._listings.get(folder)) and listed.get(name) == FILE:
+            return path, FILE
+        try:
+            return self._follow(path)
+        except OSError as error:
+            raise self.refuse(path, error) from None
+
+    def _follow(self, path: str) -> tuple[str, str]:
+        for _ in range(_MOST_LINKS):
+            if (clean := inside(path)) is None:
+                return path, OUTSIDE
+            real, kind, rest = "", FOLDER, clean.split("/") if clean else []
+            while rest and kind == FOLDER:
+                folder, real = real, join(real, rest.pop(0))
+                try:
+                    kind = FOLDER if real in self._real_folders else self.raw_kind(real)
+                except PermissionError as error:
+                    # The folder is the one defect, however many paths lie below it.
+                    raise self.refuse(folder, error) from None
+                if kind == FOLDER:
+                    self._real_folders.add(real)
+            if kind != LINK:
+                return (clean, MISSING) if rest else (real, kind)
+            path = posixpath.join(posixpath.dirname(real), self.raw_target(real), *rest)
+        return path, LOOP
+
+    def kind(self, path: str) -> str:
+        return self.locate(path)[1]
+
+    def is_a(self, kind: str, path: str) -> bool:
+        """Whether a path is a file, or a folder. Of a loop of links, neither can be said."""
+        if (found := self.kind(path)) == LOOP:
+            raise self.refuse(path, _NOT_A_FILE[LOOP])
+        return found == kind
+
+    def entries(self, folder: str) -> dict[str, str]:
+        """The kind of each name in a folder; nothing if it is not one."""
+        try:
+            return self.listing(self.locate(folder)[0]) if self.is_a(FOLDER, folder) else {}
+        except OSError as error:
+            raise self.refuse(folder, error) from None
+
+    def _file(self, path: str) -> str:
+        real, kind = self.locate(path)
+        if kind == MISSING:
+            raise FileNotFoundError(2, "no such file in the project", path)
+        if kind == OUTSIDE and inside(path) is None:
+            raise CaspError(f"{path} lies outside the project")
+        if kind != FILE:
+            raise self.refuse(path, _NOT_A_FILE[kind])
+        return real
+
+    def sha256(self, path: str) -> str:
+        """The hex digest of a file of any size."""
+        real = self._file(path)
+        try:
+            return self.raw_sha256(real)
+        except OSError as error:
+            raise self.refuse(path, error) from None
+
+    def read_bytes(self, path: str, limit: int | None = DOCUMENT_LIMIT) -> bytes:
+        real = self._file(path)
+        try:
+            data = self.raw_bytes(real, -1 if limit is None else limit + 1)
+        except OSError as error:
+            raise self.refuse(path, error) from None
+        if limit is not None and len(data) > limit:
+            raise self.refuse(path, f"it is over the limit of {limit // MIB} MiB")
+        return data
+
+    def read_exact(self, path: str, limit: int = DOCUMENT_LIMIT) -> str:
+        """The text with its BOM and line ends, as an edit needs it."""
+        data = self.read_bytes(path, limit)
+        try:
+            text = data.decode()
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise self.refuse(path, f"it is not UTF-8 (line {line}); save it as UTF-8") from None
+        if "\0" in text:
+            raise self.refuse(path, "it is not UTF-8 text (it holds NUL bytes, as UTF-16 does); save it as UTF-8")
+        return text
+
+    def read_text(self, path: str, limit: int = DOCUMENT_LIMIT) -> str:
+        """The text without a BOM, and with `\\n` for every line end."""
+        text = self.read_exact(path, limit).removeprefix("\ufeff")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def glob(self, pattern: str) -> list[str]:
+        """The sorted paths, other than folders, that match. Wildcards do not descend through links."""
+        if (clean := inside(pattern)) is None:
+            raise CaspError(f"{pattern} lies outside the project")
+        segments = clean.split("/")
+        fixed = next((n for n, segment in enumerate(segments) if is_wild(segment)), len(segments) - 1)
+        wanted = re.compile(glob_to_regex(clean))
+        found, pending = [], ["/".join(segments[:fixed])]
+        while pending:
+            folder = pending.pop()
+            for name, kind in self.entries(folder).items():
+                path = join(folder, name)
+                if kind != FOLDER and wanted.match(path):
+                    found.append(path)
+                elif kind == FOLDER and ("**" in clean or path.count("/") < len(segments) - 1):
+                    pending.append(path)
+        return sorted(found)
+
+    def refuse(self, path: str, cause: str | OSError) -> Unreadable:
+        """Note that a path cannot be read, so that the gate fails even if the caller carries on."""
+        reason = cause if isinstance(cause, str) else (cause.strerror or str(cause)).lower()
+        path = inside(path) or path or "."
+        self.unreadable.setdefault(path, reason)
+        return Unreadable(path, reason)

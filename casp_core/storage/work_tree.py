@@ -1,0 +1,101 @@
+"""The files on disk."""
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from casp_core.storage.tree import FILE, FOLDER, LINK, MISSING, SPECIAL, Tree
+
+_KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
+_SECOND = 10**9
+
+
+class WorkTree(Tree):
+    cache_name = "work"
+
+    def __init__(self, root: str) -> None:
+        super().__init__()
+        self._prefix = os.path.join(root, "")
+        self._stamps: dict[str, dict[str, Hashable]] = {}
+
+    def raw_entries(self, folder: str) -> dict[str, str]:
+        return {
+            entry.name: FILE if entry.is_file(follow_symlinks=False) else _kind(entry.stat(follow_symlinks=False))
+            for entry in list(os.scandir(self._prefix + folder))
+            if entry.name != ".git"
+        }
+
+    def raw_kind(self, path: str) -> str:
+        try:
+            return _kind(os.lstat(self._prefix + path))
+        except ValueError:
+            return MISSING
+        except OSError as error:
+            if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
+                return MISSING
+            raise
+
+    def raw_bytes(self, path: str, most: int) -> bytes:
+        with open(self._prefix + path, "rb", buffering=0) as file:
+            return file.read(most) if 0 <= most <= os.fstat(file.fileno()).st_size else file.readall()
+
+    def raw_sha256(self, path: str) -> str:
+        from hashlib import file_digest
+
+        with open(self._prefix + path, "rb") as file:
+            return file_digest(file, "sha256").hexdigest()
+
+    def raw_target(self, path: str) -> str:
+        target = os.readlink(self._prefix + path)
+        if target.startswith(self._prefix):
+            return os.path.relpath(target, os.path.dirname(self._prefix + path))
+        return target
+
+    def raw_stamps(self, folder: str) -> dict[str, Hashable]:
+        if folder not in self._stamps:
+            try:
+                self._stamps[folder] = self._take_stamps(folder)
+            except OSError:
+                # Without stamps each file is read, and whatever is wrong is reported then.
+                self._stamps[folder] = {}
+        return self._stamps[folder]
+
+    def _take_stamps(self, folder: str) -> dict[str, Hashable]:
+        """The same look at each file gives its kind, so the folder's listing comes for nothing."""
+        # A file changed within the clock's last tick could change again and keep its stamp, so it gets none.
+        now = time.time_ns()
+        fine, coarse = now - _SECOND // 20, now - 3 * _SECOND
+        stamps: dict[str, Hashable] = {}
+        place = os.path.join(self._prefix, folder, "")
+        kinds = dict.fromkeys(os.listdir(place), FILE)
+        kinds.pop(".git", None)
+        with _opened(place) as (prefix, handle):
+            for name in kinds:
+                info = os.lstat(prefix + name, dir_fd=handle)
+                changed, modified = info.st_ctime_ns, info.st_mtime_ns
+                if not stat.S_ISREG(info.st_mode):
+                    kinds[name] = _kind(info)
+                elif (changed < coarse and modified < coarse) or (max(changed, modified) < fine and changed % _SECOND):
+                    stamps[name] = hash((info.st_size, modified, changed, info.st_ino))
+        self._listings.setdefault(folder, kinds)
+        return stamps
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[tuple[str, int | None]]:
+    """A prefix and a handle by which to reach a folder's files. A handle saves a walk down the path for each."""
+    if os.stat not in os.supports_dir_fd:
+        yield folder, None
+        return
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        yield "", handle
+    finally:
+        os.close(handle)
+
+
+def _kind(info: os.stat_result) -> str:
+    return _KINDS.get(stat.S_IFMT(info.st_mode), SPECIAL)

@@ -1,0 +1,1 @@
+"""What status, brief, the plan listings and the page show."""

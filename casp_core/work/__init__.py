@@ -1,0 +1,1 @@
+"""The stage, the four verbs, and the discovery of work."""

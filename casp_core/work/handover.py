@@ -1,0 +1,33 @@
+"""Handing over the head of the queue."""
+
+from casp_core.engine.runner import Judge
+from casp_core.errors import CaspError
+from casp_core.model.documents import Document
+from casp_core.model.project import Project
+from casp_core.planning.validation import refusal
+from casp_core.text import counted
+
+
+def hand_over(project: Project, gated: bool = True) -> Document:
+    """The head, or a refusal. With no head or a shipped one there is nothing to hand over, whatever the gate says."""
+    failures = Judge(project).check().blocking if gated else []
+    try:
+        head = project.head
+    except CaspError:
+        if not failures:
+            raise
+        head = None
+    if head and head.status == "shipped":
+        raise refusal(f"next_prompt is already SHIPPED: {head.path}", failures)
+    if failures:
+        raise refusal(
+            f"{counted(len(failures), 'drift')} must be fixed before the next prompt is handed over", failures
+        )
+    if not project.state.next_prompt:
+        raise CaspError(
+            "there is no next_prompt; `casp work find` looks for work, and `casp new prompt --slug S --queue` adds some"
+        )
+    if not head:
+        raise CaspError(f"next_prompt names no file in the project: {project.state.next_prompt}; `casp recover` helps")
+    project.read_text(head.path)
+    return head

@@ -1,1 +1,0 @@
-"""continue, next, end and find, and recovery."""

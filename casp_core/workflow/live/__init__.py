@@ -1,1 +1,0 @@
-"""Several agents in one repository: leases, the edit guard and the journal."""

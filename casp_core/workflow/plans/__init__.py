@@ -1,1 +1,0 @@
-"""Shared work plans: views and edits of the one queue."""
