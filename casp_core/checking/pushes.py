@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.git.repository import Repository, is_hex
 from casp_core.model.project import today
-from casp_core.model.revisions import Past
+from casp_core.model.revisions import Revisions
 from casp_core.paths import STATE_FILE
 from casp_core.storage.tree import MISSING
 
@@ -42,9 +42,9 @@ def likely_updates(git: Repository) -> list[Update]:
     return [Update(git.head, f"refs/heads/{git.branch}" if git.branch else "", "")]
 
 
-def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]]:
+def check_push(revisions: Revisions, updates: list[Update]) -> Iterator[tuple[str, Report]]:
     """A title and a report for each project of each tip."""
-    git = past.repository
+    git = revisions.repository
     for tip, ref, replaces in dict.fromkeys(updates):
         if not (sha := _commit_behind(git, tip)):
             # A tag may name a blob or a tree, which holds no claims.
@@ -52,12 +52,12 @@ def judge_push(past: Past, updates: list[Update]) -> Iterator[tuple[str, Report]
             continue
         old = _commit_behind(git, replaces) if replaces.strip("0") else None
         base = old if old and git.git.maybe("merge-base", old, sha) else None
-        for folder in _projects(past, sha, old):
-            root = os.path.normpath(os.path.join(past.top, folder))
-            project = past.project(sha, root=root, base=base, day=today(), ref=ref)
+        for folder in _projects(revisions, sha, old):
+            root = os.path.normpath(os.path.join(revisions.top, folder))
+            project = revisions.project(sha, root=root, base=base, day=today(), ref=ref)
             name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
             remark = "" if project.tree.kind(STATE_FILE) != MISSING else "(this push takes the project's state away)"
-            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark))), Judge(project).check()
+            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark))), Runner(project).check()
 
 
 def _commit_behind(git: Repository, name: str) -> str | None:
@@ -65,7 +65,7 @@ def _commit_behind(git: Repository, name: str) -> str | None:
     return git.sha(name) or git.sha(f"{name}^{{commit}}")
 
 
-def _projects(past: Past, tip: str, old: str | None) -> list[str]:
+def _projects(revisions: Revisions, tip: str, old: str | None) -> list[str]:
     """A project that the push takes away is judged too, and fails. One that only moves is judged where it lands."""
-    roots, before = past.roots(tip), past.roots(old) if old else []
+    roots, before = revisions.roots(tip), revisions.roots(old) if old else []
     return sorted({*roots, *before}) if len(roots) < len(before) else roots

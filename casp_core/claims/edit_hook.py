@@ -24,13 +24,13 @@ _EVENTS = {"SessionStart": "session-start", "Stop": "stop", "SubagentStop": "sub
 def answer(given: BinaryIO, errors: BinaryIO) -> int:
     """The exit code. A fault of the hook's own must never stop an agent, so every one gives 0."""
     with suppress(Exception):
-        if reason := _judge(json.loads(given.read().decode("utf-8-sig", errors="replace"))):
+        if reason := _objection(json.loads(given.read().decode("utf-8-sig", errors="replace"))):
             errors.write(f"casp live: {printable(reason)}\n".encode())
             return BLOCKED
     return 0
 
 
-def _judge(payload: dict[str, Any]) -> str | None:
+def _objection(payload: dict[str, Any]) -> str | None:
     event, here = payload.get("hook_event_name"), payload.get("cwd") or os.getcwd()
     place = here
     if event in ("PreToolUse", "PostToolUse"):

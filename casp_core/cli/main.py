@@ -58,7 +58,7 @@ def main(words: list[str]) -> int:
     from casp_core.cli import output
     from casp_core.errors import CaspError
 
-    output.speak_utf8()
+    output.use_utf8()
     try:
         if (hot := HOT.get(" ".join(words))) and " " not in "".join(words):
             module, name, arguments = hot

@@ -8,23 +8,23 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from casp_core.errors import CaspError
-from casp_core.render.style import Paint
+from casp_core.render.style import Style
 from casp_core.text import printable
 
 if TYPE_CHECKING:
-    from casp_core.model.change_set import Draft
+    from casp_core.model.change_set import ChangeSet
 
 _T = TypeVar("_T")
 
 
-def speak_utf8() -> None:
+def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def painter(plain: bool = False, stream: TextIO | None = None) -> Paint:
-    return Paint(not (plain or os.environ.get("NO_COLOR")) and (stream or sys.stdout).isatty())
+def style_for(plain: bool = False, stream: TextIO | None = None) -> Style:
+    return Style(not (plain or os.environ.get("NO_COLOR")) and (stream or sys.stdout).isatty())
 
 
 def say(lines: Iterable[str], stream: TextIO | None = None) -> None:
@@ -37,7 +37,7 @@ def tell(*sentences: str) -> None:
 
 
 def tell_done(notes: list[str], dry_run: bool) -> None:
-    """What a command that needs no draft did, or would do."""
+    """What a command that needs no change set did, or would do."""
     tell(*notes)
     if dry_run:
         tell("Dry run: nothing was written.")
@@ -53,24 +53,24 @@ def say_bytes(data: bytes) -> None:
 
 
 def say_written(
-    draft: "Draft", as_json: bool = False, result: dict[str, Any] | None = None, plain: bool = False
+    changes: "ChangeSet", as_json: bool = False, result: dict[str, Any] | None = None, plain: bool = False
 ) -> None:
     """What a writing command did; under `--dry-run`, what it would do."""
     if as_json:
         from casp_core.render.changes import changes_json
 
-        say_json((result or {}) | changes_json(draft))
-    elif draft.dry_run:
+        say_json((result or {}) | changes_json(changes))
+    elif changes.dry_run:
         from casp_core.render.changes import dry_run_text
 
-        say(dry_run_text(draft, painter(plain)))
+        say(dry_run_text(changes, style_for(plain)))
     else:
-        tell(*draft.notes)
+        tell(*changes.notes)
 
 
 def refuse(error: CaspError, as_json: bool = False) -> None:
     first, *rest = map(printable, error.lines)
-    say([f"{painter(stream=sys.stderr)('casp:', 'fail')} {first}", *rest], sys.stderr)
+    say([f"{style_for(stream=sys.stderr)('casp:', 'fail')} {first}", *rest], sys.stderr)
     if as_json:
         say_json({"error": str(error)})
 

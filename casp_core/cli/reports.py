@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from casp_core.cli.output import painter, say, say_json
+from casp_core.cli.output import say, say_json, style_for
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge, incomplete
+from casp_core.engine.runner import Runner, incomplete
 from casp_core.errors import CaspError, UsageError
 from casp_core.render.findings import report_text, series_text
 
@@ -17,47 +17,47 @@ class Printer:
     def __init__(self, form: str | None, as_json: bool, quiet: bool = False, plain: bool = False) -> None:
         if as_json and form not in (None, "json"):
             raise UsageError(f"--json and --format {form} ask for different things")
-        self._form, self._quiet, self._paint = "json" if as_json else form or "text", quiet, painter(plain)
+        self._form, self._quiet, self._style = "json" if as_json else form or "text", quiet, style_for(plain)
 
-    def one(self, report: Report, judge: Judge | None = None, title: str = "casp:check") -> int:
+    def one(self, report: Report, runner: Runner | None = None, title: str = "casp:check") -> int:
         if self._form == "text":
-            say(report_text(report, self._paint, self._quiet, title))
+            say(report_text(report, self._style, self._quiet, title))
         elif self._form == "json":
             say_json(report.as_json())
         else:
-            self._for_ci(report, judge)
+            self._for_ci(report, runner)
         return report.exit_code
 
     def several(self, reports: list[tuple[str, Report]], noun: str, document: dict[str, Any], merged: Report) -> int:
         """`document` is their JSON, and `merged` is all their findings as one report."""
         if self._form == "text":
-            say(series_text(reports, noun, self._paint, self._quiet))
+            say(series_text(reports, noun, self._style, self._quiet))
         elif self._form == "json":
             say_json(document | {"verdict": merged.verdict, "exit_code": merged.exit_code})
         else:
             self._for_ci(merged, None)
         return merged.exit_code
 
-    def unjudged(self, error: CaspError) -> int:
+    def unchecked(self, error: CaspError) -> int:
         """A program that asked for a document still gets a whole one, and it fails."""
         if self._form == "text" or isinstance(error, UsageError):
             raise error
         return self.one(Report([incomplete(error)]))
 
-    def _for_ci(self, report: Report, judge: Judge | None) -> None:
+    def _for_ci(self, report: Report, runner: Runner | None) -> None:
         from casp_core.render import ci
 
         if self._form == "sarif":
-            say_json(ci.sarif(report, _rule_help(judge)))
+            say_json(ci.sarif(report, _rule_help(runner)))
         elif self._form == "junit":
             say([ci.junit(report)])
         else:
-            say(ci.github(report, judge.project.place_in_repository if judge else ""))
+            say(ci.github(report, runner.project.place_in_repository if runner else ""))
 
 
-def _rule_help(judge: Judge | None) -> "Iterable[Entry]":
+def _rule_help(runner: Runner | None) -> "Iterable[Entry]":
     from casp_core.engine.api import open_project
     from casp_core.engine.catalog import entries
 
     with open_project(no_git=True) as here:
-        return entries(judge or Judge(here))
+        return entries(runner or Runner(here))

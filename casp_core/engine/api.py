@@ -7,7 +7,7 @@ from datetime import date
 
 from casp_core.engine.finding import Report
 from casp_core.engine.provider import Facts
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import UsageError
 from casp_core.model.project import Project
 from casp_core.paths import find_root
@@ -25,7 +25,7 @@ def check(
 ) -> Report:
     """Judge the project at or above `path`, as `casp check` does. Drift is in the report, and is never raised."""
     with open_project(path, rev=rev, base=base, today=today, no_git=no_git) as project:
-        return Judge(project).check([only] if isinstance(only, str) else only, strict)
+        return Runner(project).check([only] if isinstance(only, str) else only, strict)
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def open_facts(path: str | os.PathLike[str] = ".", *, today: date | str | None =
     """The providers of the project at or above `path`, as in `facts.state.next_prompt`."""
     with open_project(path, today=today) as project:
         project.require()
-        yield Judge(project).facts
+        yield Runner(project).facts
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def open_project(
         if rev is None:
             yield project
             return
-        from casp_core.model.revisions import Past
+        from casp_core.model.revisions import Revisions
 
-        with Past(project.root) as past:
-            yield past.project(rev, base=base, day=today, use_git=not no_git)
+        with Revisions(project.root) as revisions:
+            yield revisions.project(rev, base=base, day=today, use_git=not no_git)

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from casp_core.engine.engine_checks import OWN_RULES
-from casp_core.engine.runner import Judge
+from casp_core.engine.engine_checks import ENGINE_CHECKS
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.text import suggestion
 
@@ -22,10 +22,10 @@ class Entry(NamedTuple):
     """Its findings' ids, with `<…>` for their subjects."""
 
 
-def entries(judge: Judge) -> list[Entry]:
+def entries(runner: Runner) -> list[Entry]:
     own = [
         Entry(r.code, r.title, _area(r.code), r.about, "the files that casp loads", r.fix, "casp", [r.id])
-        for r in OWN_RULES
+        for r in ENGINE_CHECKS
     ]
     compiled = [
         Entry(
@@ -38,7 +38,7 @@ def entries(judge: Judge) -> list[Entry]:
             r.location,
             r.ids,
         )
-        for r in judge.rulebook.rules.values()
+        for r in runner.rule_set.rules.values()
     ]
     return sorted(own + compiled, key=lambda entry: (not entry.code.startswith("CASP-"), entry.code))
 
@@ -47,9 +47,9 @@ def _area(code: str) -> str:
     return code.split("-")[-2]
 
 
-def look_up(judge: Judge, name: str) -> Entry:
+def look_up(runner: Runner, name: str) -> Entry:
     """The rule with this code, or the one that gives findings with this id, in any letter case."""
-    known, wanted = entries(judge), name.strip().upper()
+    known, wanted = entries(runner), name.strip().upper()
     if entry := next((entry for entry in known if entry.code in (wanted, f"CASP-{wanted}")), None):
         return entry
     patterns = [(re.split(r"<.*?>", id_.upper()), entry) for entry in known for id_ in entry.ids]
@@ -57,6 +57,6 @@ def look_up(judge: Judge, name: str) -> Entry:
     for parts, entry in sorted(patterns, key=lambda pair: -len("".join(pair[0]))):
         if any(parts) and re.fullmatch(".+".join(map(re.escape, parts)), wanted):
             return entry
-    broken = "a rule file does not compile; `casp rules lint` shows why" if judge.rulebook.problems else None
+    broken = "a rule file does not compile; `casp rules lint` shows why" if runner.rule_set.problems else None
     hint = broken or suggestion(name, [entry.code for entry in known]) or "`casp rules` lists them"
     raise CaspError(f"no rule has the code or finding id '{name}'; {hint}")

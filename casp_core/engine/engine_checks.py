@@ -5,7 +5,7 @@ from typing import NamedTuple
 from casp_core.engine.finding import FAIL, WARN, Finding
 
 
-class OwnRule(NamedTuple):
+class EngineCheck(NamedTuple):
     code: str
     id: str
     """The finding's id, with `<…>` for its subject."""
@@ -27,49 +27,49 @@ class OwnRule(NamedTuple):
         return Finding(id_, self.code, self.severity, label, detail, fix or self.fix, path=path, line=line)
 
 
-STATE_FILE_LOADS = OwnRule(
+STATE_FILE_LOADS = EngineCheck(
     "CASP-STATE-001",
     "state.file",
     "The state file loads",
     "casp/state.json exists and holds one JSON object, with no key given twice. Nothing else is checked until it does.",
     "repair casp/state.json; `casp recover` resolves a merge conflict, and `casp init` starts a project",
 )
-PATHS_ARE_READABLE = OwnRule(
+PATHS_ARE_READABLE = EngineCheck(
     "CASP-IO-001",
     "io.<path>",
     "Every file can be read",
     "Each path that the gate needs is a UTF-8 file inside the project, within the limits and permitted to be read.",
     "make it a readable UTF-8 file within the limits, or remove it",
 )
-CHECK_COMPLETES = OwnRule(
+CHECK_COMPLETES = EngineCheck(
     "CASP-IO-002",
     "check.incomplete",
     "The check runs to its end",
     "What cannot be verified fails the gate, so an unexpected error is a finding.",
     "deal with the cause, then check again",
 )
-RULES_COMPILE = OwnRule(
+RULES_COMPILE = EngineCheck(
     "CASP-RULE-001",
     "rule.compile.<path>",
     "Rule files compile",
     "Each rule file parses, its names and types resolve, and no code is used twice.",
     "correct the file; `casp rules lint` shows the same error",
 )
-RULES_RUN = OwnRule(
+RULES_RUN = EngineCheck(
     "CASP-RULE-002",
     "rule.error.<code>",
     "Rules run to their end",
     "No rule raises an error or runs past rule_timeout.",
     "`casp explain CODE --why` shows the values that it met",
 )
-SETTINGS_ARE_VALID = OwnRule(
+SETTINGS_ARE_VALID = EngineCheck(
     "CASP-RULE-003",
     "config.<setting>",
     "The configuration is valid",
     "casp/config.yaml has only known keys, codes and paths, each waiver has a reason and a date, and its plugins load.",
     "correct casp/config.yaml",
 )
-WAIVERS_ARE_USED = OwnRule(
+WAIVERS_ARE_USED = EngineCheck(
     "CASP-RULE-004",
     "waiver.unused.<code>",
     "Every waiver is needed",
@@ -77,7 +77,7 @@ WAIVERS_ARE_USED = OwnRule(
     "delete the waiver",
     WARN,
 )
-OWN_RULES = (
+ENGINE_CHECKS = (
     STATE_FILE_LOADS,
     PATHS_ARE_READABLE,
     CHECK_COMPLETES,

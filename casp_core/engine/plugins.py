@@ -37,7 +37,7 @@ class Registry:
         self.problems: dict[str, tuple[str, str]] = {}
         """For each plugin that did not load, the cause and a hint."""
         self.providers: dict[str, type[Provider]] = {}
-        self.outsiders: dict[str, str] = {}
+        self.plugin_of: dict[str, str] = {}
         """The plugin behind each provider that is not built in."""
         self._add(_register(BUILT_IN, import_module("casp_providers")))
         available = installed() if names else {}
@@ -56,14 +56,14 @@ class Registry:
             self.problems[name] = f"{owners} both use that name", "uninstall one of them"
         else:
             try:
-                self._add(self._vetted(_register(name, points[0].load())))
+                self._add(self._validated(_register(name, points[0].load())))
             except (Exception, SystemExit) as error:
                 self.problems[name] = describe(error), "fix or reinstall the plugin, or take it out of `plugins`"
 
-    def _vetted(self, plugin: Plugin) -> Plugin:
+    def _validated(self, plugin: Plugin) -> Plugin:
         from casp_core.engine.schema import provider_types
 
-        owners = {name: self.outsiders.get(name, BUILT_IN) for name in self.providers}
+        owners = {name: self.plugin_of.get(name, BUILT_IN) for name in self.providers}
         for provider in plugin.providers:
             if not (isinstance(provider, type) and issubclass(provider, Provider)):
                 raise TypeError(f"casp_providers must list Provider classes, not {provider!r}")
@@ -74,7 +74,7 @@ class Registry:
                 raise ValueError(f"the provider '{name}' is already supplied by '{owners[name]}'")
             owners[name] = plugin.name
             provider_types(provider)
-        self.outsiders |= {provider.name: plugin.name for provider in plugin.providers}
+        self.plugin_of |= {provider.name: plugin.name for provider in plugin.providers}
         return plugin
 
     def _add(self, plugin: Plugin) -> None:
@@ -90,11 +90,11 @@ class Registry:
     @cached_property
     def stamp(self) -> str:
         """Changes whenever the types of the plugins' facts do."""
-        if not self.outsiders:
+        if not self.plugin_of:
             return ""
         from casp_core.engine.schema import provider_types, record_classes
 
-        types = {name: provider_types(self.providers[name]) for name in self.outsiders}
+        types = {name: provider_types(self.providers[name]) for name in self.plugin_of}
         records = record_classes(fact for facts in types.values() for fact in facts.values())
         return repr((types, [(record.name, record.fields) for record in records.values()]))
 

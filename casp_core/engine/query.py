@@ -3,7 +3,7 @@
 from typing import Any
 
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, Unavailable
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Program
@@ -11,34 +11,34 @@ from casp_core.language.trace import Event, Trace
 from casp_core.language.values import as_json
 
 
-def query(judge: Judge, expression: str) -> Any:
+def query(runner: Runner, expression: str) -> Any:
     """The value as plain data."""
     from casp_core.language.compiler import compile_query
 
     source = Source("query", expression)
     try:
-        program = Program(source, compile_query(source, judge.registry.schema))
-        return as_json(program.call(QUERY, judge.facts, judge.settings.rule_timeout))
+        program = Program(source, compile_query(source, runner.registry.schema))
+        return as_json(program.call(QUERY, runner.facts, runner.settings.rule_timeout))
     except Diagnostic as error:
-        hints = [error.hint, *(problem.detail for problem in judge.setup_problems if problem.id.startswith("config"))]
+        hints = [error.hint, *(problem.detail for problem in runner.setup_problems if problem.id.startswith("config"))]
         raise CaspError(*error.render(source).split("\n"), *(f"→ {hint}" for hint in hints if hint)) from None
 
 
-def why(judge: Judge, code: str) -> tuple[list[Event], str]:
+def why(runner: Runner, code: str) -> tuple[list[Event], str]:
     """Each condition that the rule met, and a sentence on how it ended."""
-    if not (rule := judge.rulebook.rules.get(code)):
+    if not (rule := runner.rule_set.rules.get(code)):
         raise CaspError(f"{code} is part of the engine, and has no conditions to show; `casp check` reports on it")
-    judge.project.require()
-    judge.project.start_git()
-    trace = Trace(rule.program.source, judge.rulebook.traced(rule))
-    failure = trace.run(code, judge.facts, judge.settings.rule_timeout)
+    runner.project.require()
+    runner.project.start_git()
+    trace = Trace(rule.program.source, runner.rule_set.traced(rule))
+    failure = trace.run(code, runner.facts, runner.settings.rule_timeout)
     if failure and isinstance(failure.__cause__, Unavailable):
         return trace.events, f"It does not apply: {failure.__cause__}."
     if failure:
         hint = f" Hint: {failure.hint}." if failure.hint else ""
         return trace.events, f"It could not be evaluated: {failure.message}.{hint}"
-    if judge.policy.is_off(code):
+    if runner.policy.is_off(code):
         return trace.events, "It is turned off in casp/config.yaml, so `casp check` does not run it."
-    findings = [judge.policy.apply(finding) for finding in judge.run(rule) or ()]
+    findings = [runner.policy.apply(finding) for finding in runner.run(rule) or ()]
     counts = [f"{n} {level.upper()}" for level, n in Report(findings).summary.items() if n]
     return trace.events, f"It gives {', '.join(counts)}." if counts else "No verdict fired, so it gives no finding."

@@ -9,7 +9,7 @@ from typing import Any
 from casp_core import __version__
 from casp_core.engine.plugins import BUILT_IN, Plugin, Registry, installed
 from casp_core.engine.provider import facts_of
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.engine.schema import record_classes
 from casp_core.errors import CaspError
 from casp_core.language.functions import FUNCTIONS, Function
@@ -27,9 +27,9 @@ def reference(registry: Registry, only: str | None = None) -> dict[str, list[dic
     return {part: [group for group in groups if only in (None, group["name"])] for part, groups in whole.items()}
 
 
-def plugin_reference(judge: Judge) -> list[dict[str, Any]]:
+def plugin_reference(runner: Runner) -> list[dict[str, Any]]:
     """A plugin that the project does not list is not loaded, so only its name and package are known."""
-    loaded, available = {plugin.name: plugin for plugin in judge.registry.plugins}, installed()
+    loaded, available = {plugin.name: plugin for plugin in runner.registry.plugins}, installed()
     packages = {
         name: " and ".join(f"{p.dist.name} {p.dist.version}" for p in points if p.dist)
         for name, points in available.items()
@@ -40,14 +40,14 @@ def plugin_reference(judge: Judge) -> list[dict[str, Any]]:
             "name": name,
             "package": packages.get(name),
             "installed": name in packages,
-            "enabled": name == BUILT_IN or name in judge.settings.plugins,
-            "error": judge.registry.problems.get(name, [None])[0],
+            "enabled": name == BUILT_IN or name in runner.settings.plugins,
+            "error": runner.registry.problems.get(name, [None])[0],
             "providers": [provider.name for provider in plugin.providers],
-            "rules": [code for code, rule in judge.rulebook.rules.items() if judge.rulebook.package_of(rule) == name],
+            "rules": [code for code, rule in runner.rule_set.rules.items() if runner.rule_set.package_of(rule) == name],
             "commands": [command.__name__ for command in plugin.commands],
             "work_sources": [getattr(source, "__name__", name) for source in plugin.work_sources],
         }
-        for name in sorted({*packages, *judge.settings.plugins}, key=lambda name: (name != BUILT_IN, name))
+        for name in sorted({*packages, *runner.settings.plugins}, key=lambda name: (name != BUILT_IN, name))
         for plugin in [loaded.get(name) or Plugin(name, [], [], [], [])]
     ]
 
@@ -57,7 +57,7 @@ def _reference(registry: Registry) -> dict[str, list[dict[str, Any]]]:
     providers = [
         {
             "name": name,
-            "plugin": registry.outsiders.get(name, BUILT_IN),
+            "plugin": registry.plugin_of.get(name, BUILT_IN),
             "doc": _one_line(provider.__doc__),
             "facts": [
                 _row(key + _parameters(schema[name][key]), repr(schema[name][key].result), fact.__doc__)

@@ -44,7 +44,7 @@ class _Unborn(Repository):
         return {}
 
 
-class Sandbox:
+class RuleFixture:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._today = registry, DAY
         self._files: dict[str, bytes | None] = {STATE_FILE: json.dumps(_STATE).encode()}
@@ -72,7 +72,7 @@ class Sandbox:
         return Project("", MemoryTree(self._files), _Unborn(), self._today, Cache(None))
 
     def facts(self) -> Facts:
-        facts = Facts(self._project(), self._registry.providers, self._registry.outsiders)
+        facts = Facts(self._project(), self._registry.providers, self._registry.plugin_of)
         for provider, name, arguments, value in self._givens:
             if arguments is None:
                 setattr(getattr(facts, provider), name, value)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import casp_grammar
 
 from casp_core.cache import Cache, code_stamp
-from casp_core.engine.engine_checks import OWN_RULES, RULES_COMPILE
+from casp_core.engine.engine_checks import ENGINE_CHECKS, RULES_COMPILE
 from casp_core.engine.finding import Finding
 from casp_core.engine.plugins import BUILT_IN, Registry
 from casp_core.errors import Unreadable
@@ -81,7 +81,7 @@ def _compiler_stamp(providers: str) -> str:
     return code_stamp(*folders, providers, casp_grammar.__path__[0])
 
 
-class Rulebook:
+class RuleSet:
     """The rules that apply to a project. A file that does not compile is a problem, and the others still load."""
 
     def __init__(self, registry: Registry, cache: Cache, root: str) -> None:
@@ -112,13 +112,13 @@ class Rulebook:
         return self._compile(self.programs[rule.program], most=20, trace=True)
 
     def _compile(self, file: RuleFile, most: int, trace: bool = False) -> Compiled:
-        shelf = f"{'traces' if trace else 'rules'}:{self._stamp}:{file.package or self._root}"
+        table_name = f"{'traces' if trace else 'rules'}:{self._stamp}:{file.package or self._root}"
         key = (file.source.text, "" if file.package == BUILT_IN else self._registry.stamp, trace)
-        if not (known := _PACKAGED.get(key) or self._cache.table(shelf).get(key)):
+        if not (known := _PACKAGED.get(key) or self._cache.table(table_name).get(key)):
             from casp_core.language.compiler import compile_file
 
             known = tuple(compile_file(file.source, self._registry.schema, trace))
-            self._cache.put(shelf, key, known, most)
+            self._cache.put(table_name, key, known, most)
         if file.package:
             _PACKAGED[key] = known
         return Compiled(*known)
@@ -151,4 +151,4 @@ class Rulebook:
         return [*_OWN_CODES, *self.rules]
 
 
-_OWN_CODES = [rule.code for rule in OWN_RULES]
+_OWN_CODES = [rule.code for rule in ENGINE_CHECKS]

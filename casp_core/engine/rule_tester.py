@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding
-from casp_core.engine.rule_fixture import Sandbox
-from casp_core.engine.rule_set import Rulebook, RuleFile, packaged_files, team_files
-from casp_core.engine.runner import Judge
+from casp_core.engine.rule_fixture import RuleFixture
+from casp_core.engine.rule_set import RuleFile, RuleSet, packaged_files, team_files
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, Unavailable, UsageError
 from casp_core.language.diagnostics import Diagnostic, Source, Span
 from casp_core.language.program import Failure, Outcome, Predicate, Program
@@ -26,21 +26,21 @@ class Result(NamedTuple):
     failures: list[str]
 
 
-class Workbench:
+class RuleTester:
     def __init__(self, project: Project, path: str | None = None, plugins: Sequence[str] = ()) -> None:
         """The subject is the team's rules, or the files at `path`. `plugins` are loaded beside the project's."""
-        self._judge = judge = Judge(project)
-        judge.settings.plugins |= dict.fromkeys(plugins, ())
+        self._runner = runner = Runner(project)
+        runner.settings.plugins |= dict.fromkeys(plugins, ())
         self._fired: set[tuple[Program, int]] = set()
-        self._rulebook = judge.rulebook = Rulebook(judge.registry, project.cache, project.root)
-        self._rulebook.add(packaged_files(judge.registry))
+        self._rule_set = runner.rule_set = RuleSet(runner.registry, project.cache, project.root)
+        self._rule_set.add(packaged_files(runner.registry))
         # Outside a project, rule files are a package's own sources.
         in_project = project.exists(STATE_FILE)
-        team = team_files(project.tree, judge.settings.rule_paths) if in_project or path is None else []
-        programs = self._rulebook.add(team, overriding=not in_project)
+        team = team_files(project.tree, runner.settings.rule_paths) if in_project or path is None else []
+        programs = self._rule_set.add(team, overriding=not in_project)
         if path is not None:
             known = {program.source.path for program in programs} | {file.source.path for file in team}
-            programs += self._rulebook.add(
+            programs += self._rule_set.add(
                 [f for f in self._beside(path) if f.source.path not in known], overriding=True
             )
             chosen = self._spelled(path)
@@ -48,7 +48,7 @@ class Workbench:
         self.programs = programs
 
     def _spelled(self, path: str) -> str:
-        return os.path.relpath(os.path.realpath(path), self._judge.project.root).replace("\\", "/")
+        return os.path.relpath(os.path.realpath(path), self._runner.project.root).replace("\\", "/")
 
     def _beside(self, path: str) -> list[RuleFile]:
         """The files in a folder; for a file of tests, those of its own folder, where its rules stand."""
@@ -57,14 +57,14 @@ class Workbench:
         folder, name = (path, "") if os.path.isdir(path) else os.path.split(os.path.realpath(path))
         tree, prefix = WorkTree(os.path.realpath(folder)), f"{self._spelled(folder)}/".removeprefix("./")
         files = team_files(tree, tree.glob("*.casp") if name.endswith("_test.casp") else [name])
-        self._judge.project.tree.unreadable |= {prefix + name: cause for name, cause in tree.unreadable.items()}
+        self._runner.project.tree.unreadable |= {prefix + name: cause for name, cause in tree.unreadable.items()}
         if not (files or tree.unreadable):
             raise CaspError(f"there are no rule files (*.casp) at {path}")
         return [RuleFile(Source(prefix + file.source.path, file.source.text)) for file in files]
 
     @property
     def errors(self) -> list[Finding]:
-        return self._judge.setup_problems + self._judge.unreadable
+        return self._runner.setup_problems + self._runner.unreadable
 
     @property
     def warnings(self) -> list[tuple[str, str | None]]:
@@ -89,35 +89,35 @@ class Workbench:
         ]
 
     def _run(self, program: Program, name: str, span: Span) -> Result:
-        source, sandbox = program.source, Sandbox(self._judge.registry)
+        source, fixture = program.source, RuleFixture(self._runner.registry)
         result = Result(name, f"{source.path}:{source.line(span[0])}", [])
         try:
-            steps = program.call(f"test {span[0]}", sandbox.facts(), self._judge.settings.rule_timeout)
+            steps = program.call(f"test {span[0]}", fixture.facts(), self._runner.settings.rule_timeout)
             # Every expectation sees the whole set-up, wherever it stands.
             for verb, span, subject, *values in sorted(
                 steps, key=lambda step: ("file", "given", "expect").index(step[0])
             ):
-                if failure := self._step(sandbox, verb, subject, values):
+                if failure := self._step(fixture, verb, subject, values):
                     result.failures.append(f"line {source.line(span[0])}: {failure}")
         except (Failure, RuleError, CaspError) as error:
             result.failures.append(f"line {source.line(span[0])}: {error}")
         return result
 
-    def _step(self, sandbox: Sandbox, verb: str, subject: tuple[Any, ...], values: list[Any]) -> str | None:
+    def _step(self, fixture: RuleFixture, verb: str, subject: tuple[Any, ...], values: list[Any]) -> str | None:
         if verb == "file":
-            sandbox.write(*values)
+            fixture.write(*values)
         elif verb == "given":
-            sandbox.give(subject[0], subject[1], tuple(values[:-1]) if subject[2] else None, values[-1])
+            fixture.give(subject[0], subject[1], tuple(values[:-1]) if subject[2] else None, values[-1])
         else:
-            return self._expect(sandbox, subject[0], subject[1], "".join(values))
+            return self._expect(fixture, subject[0], subject[1], "".join(values))
         return None
 
-    def _expect(self, sandbox: Sandbox, code: str, wanted: str, text: str) -> str | None:
-        if not (rule := self._rulebook.rules.get(code)):
-            return f"no rule has the code {code}; {suggestion(code, self._rulebook.rules) or 'is its file loaded?'}"
+    def _expect(self, fixture: RuleFixture, code: str, wanted: str, text: str) -> str | None:
+        if not (rule := self._rule_set.rules.get(code)):
+            return f"no rule has the code {code}; {suggestion(code, self._rule_set.rules) or 'is its file loaded?'}"
         outcomes: list[Outcome] = []
         try:
-            rule.evaluate(sandbox.facts(), outcomes, self._judge.settings.rule_timeout)
+            rule.evaluate(fixture.facts(), outcomes, self._runner.settings.rule_timeout)
         except Failure as failure:
             if not isinstance(failure.__cause__, Unavailable):
                 return f"{code} could not be evaluated: {failure.message}" + f" ({failure.hint})" * bool(failure.hint)

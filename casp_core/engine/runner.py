@@ -9,7 +9,7 @@ from casp_core.engine.finding import FAIL, PASS, Finding, Report
 from casp_core.engine.plugins import BUILT_IN, Registry, registry_of
 from casp_core.engine.policy import Policy
 from casp_core.engine.provider import Facts
-from casp_core.engine.rule_set import Rulebook, packaged_files, team_files
+from casp_core.engine.rule_set import RuleSet, packaged_files, team_files
 from casp_core.engine.settings import Settings
 from casp_core.errors import CaspError, GitIsOff, Malformed, Unavailable, Unreadable, UsageError
 from casp_core.globs import glob_to_regex
@@ -19,7 +19,7 @@ from casp_core.paths import inside
 from casp_core.text import suggestion
 
 
-class Judge:
+class Runner:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._unanswered: list[str] = []
@@ -34,19 +34,19 @@ class Judge:
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(self.project, self.registry.providers, self.registry.outsiders)
+        return Facts(self.project, self.registry.providers, self.registry.plugin_of)
 
     @cached_property
-    def rulebook(self) -> Rulebook:
-        rulebook = Rulebook(self.registry, self.project.cache, self.project.root)
-        rulebook.add(packaged_files(self.registry))
-        rulebook.add(team_files(self.project.tree, self.settings.rule_paths))
-        return rulebook
+    def rule_set(self) -> RuleSet:
+        rule_set = RuleSet(self.registry, self.project.cache, self.project.root)
+        rule_set.add(packaged_files(self.registry))
+        rule_set.add(team_files(self.project.tree, self.settings.rule_paths))
+        return rule_set
 
     @cached_property
     def policy(self) -> Policy:
-        whole = not (self.rulebook.problems or self.registry.problems)
-        return Policy(self.settings, self.rulebook.codes, whole, self.project.today)
+        whole = not (self.rule_set.problems or self.registry.problems)
+        return Policy(self.settings, self.rule_set.codes, whole, self.project.today)
 
     @property
     def setup_problems(self) -> list[Finding]:
@@ -55,7 +55,7 @@ class Judge:
             self.settings.problem(self.settings.plugins[name], f"the plugin '{name}' did not load: {cause}", hint)
             for name, (cause, hint) in self.registry.problems.items()
         ]
-        return [*self.settings.problems, *plugins, *self.policy.problems, *self.rulebook.problems]
+        return [*self.settings.problems, *plugins, *self.policy.problems, *self.rule_set.problems]
 
     @property
     def unreadable(self) -> list[Finding]:
@@ -68,7 +68,7 @@ class Judge:
         """Load the rules while git answers its first questions, and then set it to work on the rest."""
         if self.project.repository:
             self.project.git.open()
-        self.rulebook  # noqa: B018
+        self.rule_set  # noqa: B018
         self.project.start_git()
 
     def check(self, only: Sequence[str] = (), strict: bool = False) -> Report:
@@ -101,7 +101,7 @@ class Judge:
         if only and self._unanswered:
             guards = [
                 rule
-                for code, rule in self.rulebook.rules.items()
+                for code, rule in self.rule_set.rules.items()
                 if engine_checks.is_guard(code) and code not in answers
             ]
             findings += [finding for rule in guards for finding in self.run(rule) or () if finding.severity == FAIL]
@@ -112,23 +112,23 @@ class Judge:
 
     def _select(self, only: Sequence[str]) -> list[Predicate]:
         if not only:
-            return list(self.rulebook.rules.values())
+            return list(self.rule_set.rules.values())
         codes: set[str] = set()
         for glob in (part.strip().upper() for entry in only for part in entry.split(",")):
             wanted = re.compile(glob_to_regex(glob)).match
-            matching = [code for code in self.rulebook.codes if wanted(code) or wanted(code.removeprefix("CASP-"))]
+            matching = [code for code in self.rule_set.codes if wanted(code) or wanted(code.removeprefix("CASP-"))]
             if not (matching or self.setup_problems):
-                hint = suggestion(glob, self.rulebook.codes) or "`casp rules` lists them"
+                hint = suggestion(glob, self.rule_set.codes) or "`casp rules` lists them"
                 raise UsageError(f"--only '{glob}' matches no rule; {hint}")
             codes.update(matching)
-        return [rule for code, rule in self.rulebook.rules.items() if code in codes]
+        return [rule for code, rule in self.rule_set.rules.items() if code in codes]
 
     def _run_all(self, rules: list[Predicate]) -> dict[str, list[Finding] | None]:
         # git is already at work in other processes, so the rules that wait for it go last.
         return {rule.code: self.run(rule) for rule in sorted(rules, key=_reads_git)}
 
     def timeout_of(self, rule: Predicate) -> float | None:
-        return None if self.rulebook.package_of(rule) == BUILT_IN else self.settings.rule_timeout
+        return None if self.rule_set.package_of(rule) == BUILT_IN else self.settings.rule_timeout
 
     def run(self, rule: Predicate) -> list[Finding] | None:
         """One rule's findings, before severities and waivers. None if it could not apply."""
@@ -149,7 +149,7 @@ class Judge:
     def _broken(self, rule: Predicate, failure: Failure) -> Finding:
         source = rule.program.source
         line = source.line((failure.span if failure.span[1] else rule.span)[0])
-        place = (None, None) if self.rulebook.package_of(rule) else (source.path, line)
+        place = (None, None) if self.rule_set.package_of(rule) else (source.path, line)
         fix = failure.hint or engine_checks.RULES_RUN.fix.replace("CODE", rule.code)
         detail = f"{source.path}:{line}: {failure.message}"
         return engine_checks.RULES_RUN.finding(f"{rule.code} could not be evaluated", detail, rule.code, fix, *place)

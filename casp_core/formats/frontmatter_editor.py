@@ -8,7 +8,7 @@ import yaml
 
 from casp_core.errors import CaspError, Malformed, OverLimit
 from casp_core.formats.frontmatter import PROTOCOL_KEYS, find_block, read_frontmatter
-from casp_core.formats.yaml_writer import as_read, spell
+from casp_core.formats.yaml_writer import as_read, dump
 
 Place = tuple[str | int, ...]
 _BREAK = "\r\n|[\n\r\x85\u2028\u2029]"
@@ -137,7 +137,7 @@ class _Block:
         """`spelled` is what follows the colon."""
         parent = self._find(place[:-1])
         if place[-1] not in parent.entries:
-            return self._add(parent, f"{spell(place[-1])}:{spelled}")
+            return self._add(parent, f"{dump(place[-1])}:{spelled}")
         key, old = parent.entries[place[-1]]
         if old.is_block or old.start == old.end or spelled[0] == "\n":
             indented = spelled.replace("\n", "\n" + " " * key.column)
@@ -145,16 +145,16 @@ class _Block:
         return self._splice(old.start, old.end, spelled[1:])
 
     def put(self, place: Place, value: Any) -> str:
-        return self._set(place, f" {spell(value)}")
+        return self._set(place, f" {dump(value)}")
 
     def append(self, place: Place, value: Any) -> str:
         parent = self._find(place[:-1])
         # A key to a line, so that changes to neighbouring elements merge.
-        rows = [f"{spell(k)}: {spell(v)}" for k, v in value.items()] if isinstance(value, dict) else [spell(value)]
+        rows = [f"{dump(k)}: {dump(v)}" for k, v in value.items()] if isinstance(value, dict) else [dump(value)]
         element = "- " + "\n  ".join(rows)
         if place[-1] in parent.entries and (old := self._find(place)).entries:
-            return self._add(old, element if old.is_block else spell(value))
-        return self._set(place, f"\n{element}".replace("\n", "\n  ") if parent.is_block else f" {spell([value])}")
+            return self._add(old, element if old.is_block else dump(value))
+        return self._set(place, f"\n{element}".replace("\n", "\n  ") if parent.is_block else f" {dump([value])}")
 
     def delete(self, place: Place) -> str:
         parent = self._find(place[:-1])

@@ -52,7 +52,7 @@ class _Container:
             return self.text[self.rows[0].end : self.rows[1].start]
         return f",{self.lead or ' '}"
 
-    def spell(self, value: Any) -> str:
+    def dump(self, value: Any) -> str:
         """A new value, indented as this container's members are."""
         line = re.search(r"\r?\n[ \t]*\Z", self.lead)
         if not line:
@@ -67,7 +67,7 @@ class _Container:
             first = self.rows[0]
             at, separator = self.rows[-1].end, self.separator
             colon = self.text[_decode(self.text, first.start)[1] : first.value_start]
-        return f"{self.text[:at]}{separator}{self.spell(key)}{colon}{self.spell(value)}{self.text[at:]}"
+        return f"{self.text[:at]}{separator}{self.dump(key)}{colon}{self.dump(value)}{self.text[at:]}"
 
 
 def _skip(text: str, at: int) -> int:
@@ -83,13 +83,13 @@ def put(text: str, place: Place, value: Any) -> str:
         return text
     if isinstance(old.value, list) and isinstance(value, list) and old.value and value:
         return _relist(_Container(text, place), value)
-    return text[: old.value_start] + parent.spell(value) + text[old.end :]
+    return text[: old.value_start] + parent.dump(value) + text[old.end :]
 
 
 def _relist(old: _Container, values: list[Any]) -> str:
     text = old.text
     spellings = {repr(row.value): text[row.start : row.end] for row in old.rows}
-    elements = old.separator.join(spellings.get(repr(value)) or old.spell(value) for value in values)
+    elements = old.separator.join(spellings.get(repr(value)) or old.dump(value) for value in values)
     return text[: old.rows[0].start] + elements + text[old.rows[-1].end :]
 
 

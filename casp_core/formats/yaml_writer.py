@@ -10,12 +10,12 @@ _PLAIN = r"\w[\w./+'()-]*(?: [\w./+'()-]+)*"
 _NOT_TEXT = r"(?i)true|false|yes|no|on|off|y|n|null|[\d_.]+(e[-+]?\d+)?|0[box][\da-f_]+|\d{4}-\d\d?-\d\d?"
 
 
-def spell(value: Any) -> str:
+def dump(value: Any) -> str:
     """Text, dates, None, and lists and maps of them."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{spell(key)}: {spell(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{dump(key)}: {dump(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(spell, value))}]"
+        return f"[{', '.join(map(dump, value))}]"
     if not isinstance(value, str):
         return "null" if value is None else str(value)
     if re.fullmatch(_PLAIN, value) and not re.fullmatch(_NOT_TEXT, value):

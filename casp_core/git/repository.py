@@ -54,7 +54,7 @@ class Repository:
         # A past commit's project need not exist on disk, so git runs at the top.
         self.git = history.git if history else Git(self.top or root)
         self._shared = history
-        self._cache, self._shelf = cache or Cache(None), f"changes:{root}"
+        self._cache, self._table = cache or Cache(None), f"changes:{root}"
 
     @cached_property
     def history(self) -> "History":
@@ -84,7 +84,7 @@ class Repository:
                 scan = None if self.revision else self.scan(surface)
                 older = self.sha(recorded) if is_hex(recorded) else None
                 if older and self.head and older != self.head:
-                    if (difference := self._difference(older, self.head)) not in self._cache.table(self._shelf):
+                    if (difference := self._difference(older, self.head)) not in self._cache.table(self._table):
                         self.git.start(*difference)
                     if older not in self._latest:
                         self.git.start(*_ANCESTRY, older, self.head)
@@ -193,10 +193,10 @@ class Repository:
     def changed(self, older: str, newer: str = "HEAD") -> list[str]:
         """The question names its commits by full ids, so its answer holds for ever and is kept between runs."""
         difference = self._difference(self.resolve(older), self.resolve(newer))
-        if (paths := self._cache.table(self._shelf).get(difference)) is None:
+        if (paths := self._cache.table(self._table).get(difference)) is None:
             paths = self.git.names(*difference)
             if len(paths) <= _MOST_KEPT:
-                self._cache.put(self._shelf, difference, paths, most=8)
+                self._cache.put(self._table, difference, paths, most=8)
         return list(paths)
 
     def in_repository(self, path: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from casp_core import __version__
 from casp_core.engine.finding import FAIL, PASS, WARN
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.install.git_hook import GitHook
 from casp_core.model.project import Project
@@ -53,7 +53,7 @@ def _state(project: Project) -> Iterator[_Check]:
     yield _check("state.present", "state file", None if present else "there is none; run `casp init`", STATE_FILE)
     if not present:
         return
-    faults = [f for f in Judge(project).check(["CASP-STATE-*"]).blocking if f.path == STATE_FILE]
+    faults = [f for f in Runner(project).check(["CASP-STATE-*"]).blocking if f.path == STATE_FILE]
     yield _check("state.valid", "state keys", faults[0].message if faults else None)
     if Transaction(project.root).was_interrupted:
         yield "state.interrupted", WARN, "a write was interrupted", "`casp recover --apply` finishes it"
@@ -74,10 +74,12 @@ def _version_trouble(stamp: str) -> str | None:
 
 
 def _rules(project: Project) -> Iterator[_Check]:
-    judge = Judge(project)
-    broken = [f"{name}: {cause}" for name, (cause, _) in judge.registry.problems.items()]
-    faults = [problem.headline for problem in judge.settings.problems + judge.policy.problems + judge.rulebook.problems]
+    runner = Runner(project)
+    broken = [f"{name}: {cause}" for name, (cause, _) in runner.registry.problems.items()]
+    faults = [
+        problem.headline for problem in runner.settings.problems + runner.policy.problems + runner.rule_set.problems
+    ]
     yield _check(
-        "rules.valid", "rules and configuration", "; ".join(faults), counted(len(judge.rulebook.rules), "rule")
+        "rules.valid", "rules and configuration", "; ".join(faults), counted(len(runner.rule_set.rules), "rule")
     )
-    yield _check("plugins.loaded", "plugins", "; ".join(broken), ", ".join(judge.settings.plugins) or "none enabled")
+    yield _check("plugins.loaded", "plugins", "; ".join(broken), ", ".join(runner.settings.plugins) or "none enabled")

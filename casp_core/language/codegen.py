@@ -135,7 +135,7 @@ class Generator:
         self.loops = outer
         return self.node(ast.GeneratorExp, element, [ast.comprehension(self.name(expr.value, True), source, guards, 0)])
 
-    def _sweep(self, expr: Expr) -> ast.expr:
+    def _comprehension(self, expr: Expr) -> ast.expr:
         return self.call("$list", self._generator(expr))
 
     def _or(self, expr: Expr) -> ast.expr:
@@ -152,7 +152,7 @@ class Generator:
     def _arithmetic(self, expr: Expr) -> ast.expr:
         return self.call("$calculate", expr.value, *self._each(expr.args))
 
-    def _fallback(self, expr: Expr) -> ast.expr:
+    def _coalesce(self, expr: Expr) -> ast.expr:
         def first_known(choices: list[ast.expr]) -> ast.expr:
             if len(choices) == 1:
                 return choices[0]
@@ -190,7 +190,7 @@ class Generator:
         name, first = expr.value, expr.args[0]
         if name == "choose":
             return self.node(ast.IfExp, *self._each(expr.args))
-        if name in ("any", "all") and first.op == "sweep":
+        if name in ("any", "all") and first.op == "comprehension":
             function = f"${name}" if first.type.item.surely("boolean") else f"{name}()"
             return self.call(function, self._generator(first))
         if name == "find_all":

@@ -83,13 +83,13 @@ class Expressions:
         values = self._all(expr.args, scope)
         return _typed(expr, values, record_of(dict(zip(expr.value, (value.type for value in values), strict=True))))
 
-    def _sweep(self, expr: Expr, scope: Scope) -> Expr:
+    def _comprehension(self, expr: Expr, scope: Scope) -> Expr:
         source = require(self.check(expr.args[1], scope), "list")
         inner = scope.child()
         variable = inner.bind(expr.value, source.type.item, must_be_used=False)
         guards = [self.condition(guard, inner) for guard in expr.args[2:]]
         element = self.check(expr.args[0], inner)
-        return Expr("sweep", expr.span, (element, source, *guards), variable, list_of(element.type))
+        return Expr("comprehension", expr.span, (element, source, *guards), variable, list_of(element.type))
 
     def _or(self, expr: Expr, scope: Scope) -> Expr:
         return _typed(expr, tuple([self.condition(operand, scope) for operand in expr.args]), BOOLEAN)
@@ -99,7 +99,7 @@ class Expressions:
     def _negate(self, expr: Expr, scope: Scope) -> Expr:
         return _typed(expr, (require(self.check(expr.args[0], scope), "number"),), NUMBER)
 
-    def _fallback(self, expr: Expr, scope: Scope) -> Expr:
+    def _coalesce(self, expr: Expr, scope: Scope) -> Expr:
         choices = self._all(expr.args, scope)
         for choice in choices[1:]:
             require_comparable(expr, choices[0].type, choice.type, "choose between")

@@ -143,14 +143,14 @@ class _Builder(Transformer[Token, Any]):
     def expect_step(self, verb: Token, code: Token, outcome: Token | Name, *text: Expr) -> Step:
         return Step(_word(verb, "expect"), (_name(code), _word(outcome, "pass", "warn", "fail", "skip")), text)
 
-    def either(self, *operands: Expr) -> Expr:
+    def or_expr(self, *operands: Expr) -> Expr:
         return Expr("or", _span(operands[0], operands[-1]), operands)
 
-    def both(self, *operands: Expr) -> Expr:
+    def and_expr(self, *operands: Expr) -> Expr:
         return Expr("and", _span(operands[0], operands[-1]), operands)
 
-    def fallback(self, *operands: Expr) -> Expr:
-        return Expr("fallback", _span(operands[0], operands[-1]), operands)
+    def coalesce(self, *operands: Expr) -> Expr:
+        return Expr("coalesce", _span(operands[0], operands[-1]), operands)
 
     def unary(self, sign: Token, operand: Expr) -> Expr:
         return Expr("not" if sign == "not" else "negate", _span(sign, operand), (operand,))
@@ -198,9 +198,9 @@ class _Builder(Transformer[Token, Any]):
         pairs = _distinct(_nodes(parts))
         return Expr("record", _span(parts[0], parts[-1]), tuple(pairs.values()), tuple(pairs))
 
-    def sweep(self, element: Expr, name: Token, source: Expr, guard: Expr | None) -> Expr:
+    def comprehension(self, element: Expr, name: Token, source: Expr, guard: Expr | None) -> Expr:
         guards = (guard,) if guard else ()
-        return Expr("sweep", _span(element, guard or source), (element, source, *guards), _name(name))
+        return Expr("comprehension", _span(element, guard or source), (element, source, *guards), _name(name))
 
     def pair(self, key: Name | Expr, value: Expr) -> tuple[Name, Expr]:
         return key if isinstance(key, Name) else _plain(key), value

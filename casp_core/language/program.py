@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from casp_core.language import operators
 from casp_core.language.diagnostics import Diagnostic, Source, Span
 from casp_core.language.functions import FUNCTIONS
-from casp_core.language.timeout import Patterns, TimedOut, deadline
+from casp_core.language.timeout import Patterns, TimedOut, time_limit
 from casp_core.language.values import RuleError, as_text, show
 from casp_core.text import shorten
 
@@ -107,7 +107,7 @@ class Program:
     def call(self, name: str, facts: object, timeout: float | None, *args: Any) -> Any:
         function: Callable[..., Any] = self._bind(facts, timeout)[name]
         try:
-            with deadline(timeout):
+            with time_limit(timeout):
                 return function(*args)
         except (Exception, SystemExit, TimedOut) as error:
             raise self._failure(error, timeout) from error

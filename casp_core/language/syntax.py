@@ -23,7 +23,7 @@ class Expr:
     """One operation on `args`. What `value` holds depends on `op`:
 
     constant: the value · name, local, global: the name · member, maybe: the key's Name · record: the keys ·
-    compare: the operator · arithmetic: the operators · sweep: the variable (args: element, source, guard) ·
+    compare: the operator · arithmetic: the operators · comprehension: the variable (args: element, source, guard) ·
     function, helper: its name · fact: (provider, fact, whether it is called)
     """
 

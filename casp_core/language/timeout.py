@@ -22,7 +22,7 @@ def _has_alarm() -> bool:
 
 
 @contextmanager
-def deadline(seconds: float | None) -> Iterator[None]:
+def time_limit(seconds: float | None) -> Iterator[None]:
     if seconds is None:
         yield
         return

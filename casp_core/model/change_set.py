@@ -16,7 +16,7 @@ from casp_core.storage.transaction import Edit, Transaction
 from casp_core.storage.tree import DOCUMENT_LIMIT, FOLDER, MISSING, OUTSIDE
 
 
-class Draft:
+class ChangeSet:
     def __init__(self, project: Project, dry_run: bool = False) -> None:
         self.before, self.dry_run = project, dry_run
         self.notes: list[str] = []
@@ -109,8 +109,8 @@ class Draft:
 @contextmanager
 def writing(
     path: str | os.PathLike[str] = ".", *, dry_run: bool = False, finish: bool = True, creating: bool = False
-) -> Iterator[Draft]:
-    """Lock the project, and apply the draft's edits if the block ends without an error.
+) -> Iterator[ChangeSet]:
+    """Lock the project, and apply the change set's edits if the block ends without an error.
 
     An interrupted write is first finished, unless `finish` is false. With `creating`, `path` is itself the root.
     """
@@ -123,11 +123,11 @@ def writing(
         elif transaction.was_interrupted and os.access(lock, os.W_OK):
             stack.enter_context(Lock(lock))
         notes = transaction.finish() if finish and not dry_run else []
-        draft = Draft(stack.enter_context(Project.on_disk(root)), dry_run)
-        draft.notes, draft.interrupted = notes, transaction.was_interrupted
-        if draft.interrupted and finish:
+        changes = ChangeSet(stack.enter_context(Project.on_disk(root)), dry_run)
+        changes.notes, changes.interrupted = notes, transaction.was_interrupted
+        if changes.interrupted and finish:
             for edit in transaction.remaining()[0]:
-                draft.write(edit.path, edit.after)
-        yield draft
+                changes.write(edit.path, edit.after)
+        yield changes
         if not dry_run:
-            transaction.apply(draft.edits)
+            transaction.apply(changes.edits)

@@ -27,7 +27,7 @@ class Document:
 
     __slots__ = (
         "_faults",
-        "_library",
+        "_store",
         "_sections",
         "_stamp",
         "has_frontmatter",
@@ -51,9 +51,9 @@ class Document:
     has_frontmatter: bool
     """Whether it has a frontmatter block that parses."""
 
-    def __init__(self, library: "Library", path: str, parsed: _Parsed) -> None:
+    def __init__(self, store: "DocumentStore", path: str, parsed: _Parsed) -> None:
         self._stamp, self.stem, self.slug, self.status, meta, self._faults = parsed
-        self._library, self.path, self.meta, self.has_frontmatter = library, path, meta or {}, meta is not None
+        self._store, self.path, self.meta, self.has_frontmatter = store, path, meta or {}, meta is not None
         self._sections: list[Section] | None = None
 
     def __repr__(self) -> str:
@@ -67,7 +67,7 @@ class Document:
     @property
     def readable(self) -> bool:
         """False for a file that cannot be read at all, which CASP-IO-001 reports."""
-        return self._faults is _SOUND or self.path not in self._library.tree.unreadable
+        return self._faults is _SOUND or self.path not in self._store.tree.unreadable
 
     @property
     def error(self) -> str | None:
@@ -86,7 +86,7 @@ class Document:
 
     def line_of(self, *place: str | int) -> int | None:
         """The line of a frontmatter key or element, such as `("items", 2)`."""
-        return self._library.lines(self).get(place)
+        return self._store.lines(self).get(place)
 
     @property
     def body(self) -> str:
@@ -97,12 +97,12 @@ class Document:
     def sections(self) -> list[Section]:
         """Its headings, each with the text below it."""
         if self._sections is None:
-            self._sections = [Section(self.path, self._lines, row) for row in self._library.outline(self)]
+            self._sections = [Section(self.path, self._lines, row) for row in self._store.outline(self)]
         return self._sections
 
     def _split(self) -> tuple[int, str]:
         """The body, and the number of lines above it."""
-        text = self._library.tree.read_text(self.path) if self.readable else ""
+        text = self._store.tree.read_text(self.path) if self.readable else ""
         try:
             span = find_block(text, self.path)
         except Malformed:
@@ -111,7 +111,7 @@ class Document:
         return text.count("\n", 0, start), text[start:]
 
     def _lines(self, start: int, end: int) -> str:
-        return "\n".join(self._library.tree.read_text(self.path).split("\n")[start:end])
+        return "\n".join(self._store.tree.read_text(self.path).split("\n")[start:end])
 
 
 def slug_of(name: str) -> str:
@@ -123,12 +123,12 @@ def require_sound(document: Document) -> None:
         raise Malformed(document.path, document.error_line, document.error)
 
 
-class Library:
+class DocumentStore:
     """The documents of one tree, each parsed once and remembered between runs."""
 
     def __init__(self, tree: Tree, cache: Cache, root: str) -> None:
         self.tree, self._cache = tree, cache
-        self._shelf = f"{code_stamp(*_READERS)}:{tree.cache_name}:{root}"
+        self._table = f"{code_stamp(*_READERS)}:{tree.cache_name}:{root}"
         self._folders: dict[str, dict[str, Document]] = {}
         self._loose: dict[str, Document] = {}
         self._lines: dict[Document, dict[tuple[str | int, ...], int]] = {}
@@ -158,8 +158,8 @@ class Library:
         entries = self.tree.entries(folder)
         if not entries:
             return {}
-        shelf, prefix = f"documents:{self._shelf}:{folder}", join(folder, "")
-        remembered = self._cache.table(shelf)
+        table_name, prefix = f"documents:{self._table}:{folder}", join(folder, "")
+        remembered = self._cache.table(table_name)
         # The remembered names are already in order, which leaves little to sort.
         newcomers = (name for name in entries.keys() - remembered if name.endswith(_MARKDOWN) and name[0] != ".")
         names = sorted([*filter(entries.__contains__, remembered), *newcomers])
@@ -178,7 +178,7 @@ class Library:
         documents.update({path: known for path, known in self._loose.items() if path in documents})
         if learned:
             known = remembered | learned
-            self._cache.replace(shelf, {name: known[name] for name in names if name in known})
+            self._cache.replace(table_name, {name: known[name] for name in names if name in known})
         return documents
 
     def _parse(self, folder: str, name: str, stamp: Hashable) -> _Parsed:
@@ -217,11 +217,11 @@ class Library:
         return self._lines[document]
 
     def outline(self, document: Document) -> list[Heading]:
-        shelf = f"outlines:{self._shelf}"
-        known = self._cache.table(shelf).get(document.path)
+        table_name = f"outlines:{self._table}"
+        known = self._cache.table(table_name).get(document.path)
         if known and known[0] == document._stamp:
             return list(known[1])
         rows = outline(*document._split())
         if document._stamp is not None:
-            self._cache.put(shelf, document.path, (document._stamp, rows), most=200_000)
+            self._cache.put(table_name, document.path, (document._stamp, rows), most=200_000)
         return rows

@@ -132,14 +132,14 @@ class Plans:
         return self.deferrals.get(item.prompt) or own
 
     @cached_property
-    def line(self) -> list[Document]:
+    def open_prompts(self) -> list[Document]:
         """The open phases that have prompts, in the order in which they will be worked."""
-        return [phase.prompt for phase in self.queue.line if phase.prompt]
+        return [phase.prompt for phase in self.queue.open_phases if phase.prompt]
 
     def ready(self) -> Iterator[Item]:
         """The items that could be started now, in queue order."""
         if self.items:
-            for prompt in self.line:
+            for prompt in self.open_prompts:
                 yield from self.ready_in(prompt)
 
     def ready_in(self, prompt: Document) -> Iterator[Item]:

@@ -10,7 +10,7 @@ from casp_core.cache import Cache
 from casp_core.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
 from casp_core.formats.json_reader import read_json
 from casp_core.git.repository import Repository
-from casp_core.model.documents import Document, Library
+from casp_core.model.documents import Document, DocumentStore
 from casp_core.model.plans import Plans
 from casp_core.model.queue import Queue
 from casp_core.model.state import State
@@ -106,8 +106,8 @@ class Project:
             self.git.start(self.state.text("last_commit"), self.state.watched)
 
     @cached_property
-    def library(self) -> Library:
-        return Library(self.tree, self.cache, self.root)
+    def documents(self) -> DocumentStore:
+        return DocumentStore(self.tree, self.cache, self.root)
 
     @cached_property
     def state(self) -> State:
@@ -127,18 +127,18 @@ class Project:
         head = self.state.raw.get("next_prompt")
         # A head that leads nowhere in the project is the pointer's defect, not also an unreadable prompt.
         stray = self.state.next_prompt if isinstance(head, str) and not self.exists(head) else None
-        return list(self.library.folder(self.state.sessions_dir, but=stray).values())
+        return list(self.documents.folder(self.state.sessions_dir, but=stray).values())
 
     @cached_property
     def logs(self) -> dict[str, Document]:
         """The session logs by id."""
-        return {log.stem: log for log in self.library.folder(self.state.logs_dir).values()}
+        return {log.stem: log for log in self.documents.folder(self.state.logs_dir).values()}
 
     @cached_property
     def head(self) -> Document | None:
         """The prompt at `next_prompt`."""
         pointer = self.state.next_prompt
-        return self.library.get(pointer) if pointer else None
+        return self.documents.get(pointer) if pointer else None
 
     @cached_property
     def queue(self) -> Queue:
@@ -146,4 +146,4 @@ class Project:
 
     @cached_property
     def plans(self) -> Plans:
-        return Plans(self.queue, list(self.library.folder(PLANS_FOLDER).values()), self.today)
+        return Plans(self.queue, list(self.documents.folder(PLANS_FOLDER).values()), self.today)

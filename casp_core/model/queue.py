@@ -45,26 +45,26 @@ class Phase(NamedTuple):
         return self.prompt or self.id
 
 
-def skeleton(name: str) -> str:
+def normalized_name(name: str) -> str:
     """The letters and digits alone. Digits without a letter say too little to match on."""
     bare = "".join(filter(str.isalnum, slug_of(name)))
     return "" if bare.isdigit() else bare
 
 
-def _paired_by_skeleton(names: list[str], prompts: set[Document]) -> dict[str, Document]:
+def _paired_by_normalized_name(names: list[str], prompts: set[Document]) -> dict[str, Document]:
     """Each name, in lower case, with the only prompt that has its letters and digits. A prompt takes one name."""
     alike: dict[str, list[Document]] = {}
     for prompt in prompts:
-        alike.setdefault(skeleton(prompt.stem), []).append(prompt)
+        alike.setdefault(normalized_name(prompt.stem), []).append(prompt)
     paired = {}
     for name in names:
-        bare = skeleton(name)
+        bare = normalized_name(name)
         if bare and len(alike.get(bare, ())) == 1:
             paired[name.lower()] = alike.pop(bare)[0]
     return paired
 
 
-def declared(prompt: Document) -> str | None:
+def declared_predecessor(prompt: Document) -> str | None:
     """The predecessor that a prompt names, unless that is a placeholder."""
     value = prompt.meta.get("next_after")
     name = "" if value is None else str(value).strip()
@@ -99,7 +99,7 @@ class Queue:
         if not loose:
             return {}
         unlisted = set(self.prompts).difference(listed.values())
-        aliases = _paired_by_skeleton(loose, unlisted)
+        aliases = _paired_by_normalized_name(loose, unlisted)
         # The two halves of the pointer pair a name with a file, whatever that is called.
         head, pointed = self.head, str(self._state.raw.get("next_phase")).strip()
         if head and head.status and pointed in loose and head in unlisted.difference(aliases.values()):
@@ -129,7 +129,11 @@ class Queue:
     def lasting_id(self, prompt: Document) -> str:
         """Its id, unless only the pointer ties that to it; then a name that will find it once the pointer has moved."""
         name = self.id_of(prompt)
-        return name if self._answering(name) or skeleton(name) == skeleton(prompt.stem) else self._own_name(prompt)
+        return (
+            name
+            if self._answering(name) or normalized_name(name) == normalized_name(prompt.stem)
+            else self._own_name(prompt)
+        )
 
     def link_name(self, prompt: Document) -> str:
         """How `next_after` spells a prompt, so that any reader of the protocol finds it."""
@@ -150,7 +154,7 @@ class Queue:
         return self.find(phases[0]) if len(phases) == 1 else None
 
     def predecessor(self, prompt: Document) -> Document | None:
-        name = declared(prompt)
+        name = declared_predecessor(prompt)
         return self._target(name) if name else None
 
     @cached_property
@@ -172,7 +176,7 @@ class Queue:
 
     @cached_property
     def links(self) -> list[Link]:
-        named = ((prompt, name, self._target(name)) for prompt in self.open if (name := declared(prompt)))
+        named = ((prompt, name, self._target(name)) for prompt in self.open if (name := declared_predecessor(prompt)))
         return [
             Link(prompt, name, target, bool(target) or name in self._logs or name.lower() in self._phase_ids)
             for prompt, name, target in named
@@ -263,7 +267,7 @@ class Queue:
         return next(self.waiting(), None)
 
     @cached_property
-    def line(self) -> list[Phase]:
+    def open_phases(self) -> list[Phase]:
         """The open phases, in the order in which they will be worked."""
         first = [self.phase_of(self.head)] if self.head and self.head.is_open else []
         return [*first, *self.waiting()]

@@ -12,7 +12,7 @@ from casp_core.paths import STATE_FILE, ancestors, holds_state, join
 from casp_core.storage.tree import FILE, MISSING
 
 
-class Past:
+class Revisions:
     """One repository's commits, sharing its git processes and its cache."""
 
     def __init__(self, root: str) -> None:
@@ -20,7 +20,7 @@ class Past:
         self.top = self.repository.require()
         self._cache = Cache(self.top)
 
-    def __enter__(self) -> "Past":
+    def __enter__(self) -> "Revisions":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -25,7 +25,7 @@ def deferrals(project: Project) -> Iterator[tuple[Node, Deferral]]:
 
 def unlisted(project: Project) -> list[Document]:
     """The open prompts that are in no list and no chain."""
-    placed = {*project.plans.line, *project.plans.deferrals}.union(*map(project.queue.listed_in, LISTS))
+    placed = {*project.plans.open_prompts, *project.plans.deferrals}.union(*map(project.queue.listed_in, LISTS))
     return [prompt for prompt in project.queue.open if prompt not in placed]
 
 

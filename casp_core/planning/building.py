@@ -3,7 +3,7 @@
 from typing import Any
 
 from casp_core.errors import CaspError, UsageError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import require_sound, slug_of
 from casp_core.model.items import KINDS, Item
 from casp_core.model.plans import Plan
@@ -13,10 +13,10 @@ from casp_core.paths import PLANS_FOLDER
 from casp_core.planning import search
 from casp_core.planning.drafting import create, draft_phase
 from casp_core.planning.naming import checked_slug, known_phase, phase_named, slug_from, words_of
-from casp_core.planning.queue_edits import prompt_at, prompt_for, put_in, take_out
+from casp_core.planning.queue_edits import insert, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import plan_named, why_closed, work_named
 from casp_core.planning.scaffolds import untouched_first_prompt
-from casp_core.planning.validation import vet
+from casp_core.planning.validation import validate
 
 TEXT_LIMIT = 10_000
 
@@ -35,9 +35,9 @@ def filled(**values: Any) -> dict[str, Any]:
 
 
 def new_plan(
-    draft: Draft, goal: str, slug: str | None, boundary: str | None, links: list[str], force: bool = False
+    changes: ChangeSet, goal: str, slug: str | None, boundary: str | None, links: list[str], force: bool = False
 ) -> dict[str, Any]:
-    project, goal = draft.project, given(goal, "a goal")
+    project, goal = changes.project, given(goal, "a goal")
     links = [link.strip() for link in links if link.strip()]
     if not force and (same := [match.plan for match in search.find(project, goal, links) if match.is_same]):
         raise _already_planned(same[0])
@@ -47,9 +47,9 @@ def new_plan(
             f"there is already a plan {slug}; `casp plan show {slug}` shows it, and --slug gives another name"
         )
     path = f"{PLANS_FOLDER}/{slug}.md"
-    create(draft, path, f"---\n---\n\n# {slug}\n")
-    draft.set_meta(path, **filled(goal=goal, boundary=boundary, links=links))
-    draft.notes.append(f"Give it a first phase with `casp plan add-phase {slug} TITLE`.")
+    create(changes, path, f"---\n---\n\n# {slug}\n")
+    changes.set_meta(path, **filled(goal=goal, boundary=boundary, links=links))
+    changes.notes.append(f"Give it a first phase with `casp plan add-phase {slug} TITLE`.")
     return {"plan": slug, "path": path}
 
 
@@ -65,7 +65,7 @@ def _already_planned(plan: Plan) -> CaspError:
 def _position_after(project: Project, name: str, moving: str | None = None) -> int:
     """In the line without the prompt at the path `moving`."""
     before = phase_named(project, name)
-    line = [phase.key for phase in project.queue.line if not (phase.prompt and phase.prompt.path == moving)]
+    line = [phase.key for phase in project.queue.open_phases if not (phase.prompt and phase.prompt.path == moving)]
     if before.key in line:
         return line.index(before.key) + 1
     if before.id in project.state.names("phases_shipped") or (before.prompt and before.prompt.status == "shipped"):
@@ -73,8 +73,8 @@ def _position_after(project: Project, name: str, moving: str | None = None) -> i
     raise CaspError(f"{before.id} is not in the queue, so nothing can follow it; `casp status` shows the queue")
 
 
-def add_phase(draft: Draft, plan_name: str, title: str, slug: str | None, after: str | None) -> dict[str, Any]:
-    project, title = draft.project, given(title, "a title")
+def add_phase(changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: str | None) -> dict[str, Any]:
+    project, title = changes.project, given(title, "a title")
     if (plan := plan_named(project, plan_name)).is_archived:
         raise CaspError(f"the plan {plan.slug} is archived; `casp plan restore {plan.slug}` brings it back")
     slug = slug_of(checked_slug(slug) if slug is not None else slug_from(title))
@@ -82,44 +82,44 @@ def add_phase(draft: Draft, plan_name: str, title: str, slug: str | None, after:
         raise CaspError(f"there is already a phase {twin.id}, and ids are never reused; give another with --slug")
     position = None if after is None else _position_after(project, after)
     if after is None and (first := untouched_first_prompt(project)):
-        take_out(draft, [first])
-        draft.write(first, None)
-        draft.notes.append(f"removed {first}, which nobody had touched")
-    path = draft_phase(draft, slug, title)
-    draft.set_meta(path, plan=plan.slug, title=title)
-    put_in(draft, path, position)
-    vet(draft, f"add the phase {slug}")
-    ref = draft.project.queue.id_of(prompt_at(draft, path))
-    draft.notes.append(f"queued {ref}; add its items with `casp plan add-item {ref} TITLE`")
+        unlink(changes, [first])
+        changes.write(first, None)
+        changes.notes.append(f"removed {first}, which nobody had touched")
+    path = draft_phase(changes, slug, title)
+    changes.set_meta(path, plan=plan.slug, title=title)
+    insert(changes, path, position)
+    validate(changes, f"add the phase {slug}")
+    ref = changes.project.queue.id_of(prompt_at(changes, path))
+    changes.notes.append(f"queued {ref}; add its items with `casp plan add-item {ref} TITLE`")
     return {"ref": ref, "plan": plan.slug, "path": path}
 
 
-def move(draft: Draft, name: str, after: str | None, first: bool) -> dict[str, Any]:
+def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> dict[str, Any]:
     if first == (after is not None):
         raise UsageError("say where it goes, with either --after PHASE or --first")
-    prompt = prompt_for(draft, phase_named(draft.project, name))
+    prompt = prompt_for(changes, phase_named(changes.project, name))
     require_sound(prompt)
-    project, ref = draft.project, draft.project.queue.lasting_id(prompt)
+    project, ref = changes.project, changes.project.queue.lasting_id(prompt)
     if not prompt.is_open:
         raise CaspError(f"{ref} cannot be moved: {why_closed(project, prompt)}")
     if prompt in project.plans.deferrals:
         raise CaspError(f"{ref} cannot be moved: it is deferred; `casp plan resume {ref}` queues it")
     if after is not None and phase_named(project, after).prompt is prompt:
         raise CaspError(f"{ref} cannot follow itself; `casp status` shows the queue")
-    take_out(draft, [prompt.path])
-    draft.set_meta(prompt.path, next_after=None)
-    put_in(draft, prompt.path, 0 if after is None else _position_after(draft.project, after, prompt.path), ref)
-    vet(draft, f"move {ref} there")
-    draft.notes.append(f"moved {ref} to the front" if first else f"moved {ref} after {after}")
+    unlink(changes, [prompt.path])
+    changes.set_meta(prompt.path, next_after=None)
+    insert(changes, prompt.path, 0 if after is None else _position_after(changes.project, after, prompt.path), ref)
+    validate(changes, f"move {ref} there")
+    changes.notes.append(f"moved {ref} to the front" if first else f"moved {ref} after {after}")
     return {"ref": ref}
 
 
 def add_item(
-    draft: Draft, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
+    changes: ChangeSet, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
 ) -> dict[str, Any]:
-    title, prompt = given(title, "a title"), prompt_for(draft, phase_named(draft.project, name))
+    title, prompt = given(title, "a title"), prompt_for(changes, phase_named(changes.project, name))
     require_sound(prompt)
-    project, phase = draft.project, draft.project.queue.id_of(prompt)
+    project, phase = changes.project, changes.project.queue.id_of(prompt)
     if not prompt.is_open:
         raise CaspError(f"{phase} takes no more items: {why_closed(project, prompt)}")
     if kind is not None and kind.lower() not in KINDS:
@@ -127,11 +127,11 @@ def add_item(
     if not isinstance(prompt.meta.get("items") or [], list):
         raise CaspError(f"{prompt.path}:{prompt.line_of('items') or 1}: items must be a list")
     id_ = _new_id(project.plans.items_of(prompt), title, id_)
-    needs = list(dict.fromkeys(_needed(draft, phase, ref) for ref in after))
+    needs = list(dict.fromkeys(_needed(changes, phase, ref) for ref in after))
     entry = filled(id=id_, title=title, kind=kind and kind.lower(), need="should" if should else None, after=needs)
-    draft.append_meta(prompt.path, "items", value=entry)
-    vet(draft, f"add {phase}/{id_}")
-    draft.notes.append(f"added {phase}/{id_}")
+    changes.append_meta(prompt.path, "items", value=entry)
+    validate(changes, f"add {phase}/{id_}")
+    changes.notes.append(f"added {phase}/{id_}")
     return {"ref": f"{phase}/{id_}", "path": prompt.path}
 
 
@@ -156,15 +156,15 @@ def _already_there(twin: Item) -> CaspError:
     return CaspError(f"{twin.ref} is already there, as '{twin.title}'; {way}")
 
 
-def _needed(draft: Draft, phase: str, ref: str) -> str:
+def _needed(changes: ChangeSet, phase: str, ref: str) -> str:
     """A reference as `after` stores it. A bare name is an item of the same phase before it is another phase."""
-    project = draft.project
+    project = changes.project
     if "/" not in ref and (project.plans.find(f"{phase}/{ref}") or not known_phase(project, ref)):
         ref = f"{phase}/{ref}"
     target = work_named(project, ref)
     if isinstance(target, Phase):
-        prompt = prompt_for(draft, target)
-        return draft.project.queue.id_of(prompt)
+        prompt = prompt_for(changes, target)
+        return changes.project.queue.id_of(prompt)
     if target.is_removed:
         raise CaspError(f"{target.ref} was removed; `casp plan restore {target.ref}` brings it back")
     return target.id if target.phase == phase else target.ref

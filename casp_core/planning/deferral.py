@@ -5,7 +5,7 @@ from typing import Any
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller, describe
 from casp_core.errors import CaspError, UsageError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.items import Item
 from casp_core.model.plans import Plans, prompt_of
@@ -14,72 +14,72 @@ from casp_core.model.queue import Phase
 from casp_core.planning.building import filled, given
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import known_phase, slug_from
-from casp_core.planning.queue_edits import arrange, in_order, prompt_at, prompt_for, take_out
+from casp_core.planning.queue_edits import arrange, in_order, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import why_closed, work_named
-from casp_core.planning.validation import vet
+from casp_core.planning.validation import validate
 from casp_core.text import parse_date
 
 
-def defer(draft: Draft, caller: Caller, ref: str, note: str | None, until: str | None) -> dict[str, Any]:
-    target = work_named(draft.project, ref)
-    node = target if isinstance(target, Item) else prompt_for(draft, target)
-    project, ref = draft.project, draft.project.plans.ref_of(node)
+def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until: str | None) -> dict[str, Any]:
+    target = work_named(changes.project, ref)
+    node = target if isinstance(target, Item) else prompt_for(changes, target)
+    project, ref = changes.project, changes.project.plans.ref_of(node)
     day = None if until is None else parse_date(until)
     deferral = filled(at=project.today, until=day, note=given(note, "--note, saying why and what comes next,"))
     if until is not None and not day:
         raise UsageError(f"--until must be a date such as 2026-09-01, not '{until}'")
     if not node.is_open:
         raise CaspError(f"{ref} cannot be deferred: {why_closed(project, node)}")
-    holds = Holds(project, caller, draft.dry_run)
+    holds = Holds(project, caller, changes.dry_run)
     if isinstance(node, Item):
         holds.require_free(node)
-        draft.set_meta(node.path, *node.place(), deferred=deferral)
+        changes.set_meta(node.path, *node.place(), deferred=deferral)
     else:
         # Deferring is the way on from a blocked phase, so a hold does not stop it. Its holder can still finish.
         if row := holds.against(node):
-            draft.notes.append(f"{describe(row)}, and keeps it")
-        shelve(draft, [node.path])
-        draft.set_meta(node.path, deferred=deferral)
-        requeue(draft, node)
-    vet(draft, f"defer {ref}")
+            changes.notes.append(f"{describe(row)}, and keeps it")
+        move_to_backlog(changes, [node.path])
+        changes.set_meta(node.path, deferred=deferral)
+        requeue(changes, node)
+    validate(changes, f"defer {ref}")
     if holds.on(node) and not holds.against(node):
         with holds:
             holds.release(node)
-    draft.notes.append(f"deferred {ref} until {day}" if day else f"deferred {ref}")
+    changes.notes.append(f"deferred {ref} until {day}" if day else f"deferred {ref}")
     return {"ref": ref, "deferred": deferral}
 
 
-def shelve(draft: Draft, paths: list[str]) -> None:
+def move_to_backlog(changes: ChangeSet, paths: list[str]) -> None:
     """Move phases out of the chain and into the backlog."""
-    take_out(draft, paths, "phases_backlog")
+    unlink(changes, paths, "phases_backlog")
     for path in paths:
-        draft.set_meta(path, next_after=None)
+        changes.set_meta(path, next_after=None)
 
 
-def requeue(draft: Draft, prompt: Document) -> None:
+def requeue(changes: ChangeSet, prompt: Document) -> None:
     """Make a prompt one that nobody has begun."""
     if prompt.status != "queued":
-        draft.set_meta(prompt.path, status="queued")
+        changes.set_meta(prompt.path, status="queued")
     # Without `started_at`, a `branch` is the team's own key and not the note that `work next` left.
     if "started_at" in prompt.meta:
-        draft.unset_meta(prompt.path, "branch")
-        draft.unset_meta(prompt.path, "started_at")
+        changes.unset_meta(prompt.path, "branch")
+        changes.unset_meta(prompt.path, "started_at")
 
 
-def resume(draft: Draft, ref: str) -> dict[str, Any]:
-    target = work_named(draft.project, ref)
-    if not _is_put_off(draft.project, target):
+def resume(changes: ChangeSet, ref: str) -> dict[str, Any]:
+    target = work_named(changes.project, ref)
+    if not _is_put_off(changes.project, target):
         raise CaspError(f"{ref} is not deferred; `casp plan backlog` shows what is")
     if isinstance(target, Phase):
-        enqueue(draft, [prompt_for(draft, target).path])
+        enqueue(changes, [prompt_for(changes, target).path])
         ref = target.id
     elif target.prompt.status == "shipped":
-        ref = rehome(draft, target)
+        ref = move_item_to_new_phase(changes, target)
     else:
         ref = target.ref
-        draft.unset_meta(target.path, *target.place("deferred"))
-        draft.notes.append(f"resumed {ref}")
-    vet(draft, f"resume {ref}")
+        changes.unset_meta(target.path, *target.place("deferred"))
+        changes.notes.append(f"resumed {ref}")
+    validate(changes, f"resume {ref}")
     return {"ref": ref}
 
 
@@ -90,27 +90,27 @@ def _is_put_off(project: Project, target: Item | Phase) -> bool:
     return target.prompt in project.plans.deferrals or (in_backlog and (not target.prompt or target.prompt.is_open))
 
 
-def enqueue(draft: Draft, paths: list[str]) -> None:
+def enqueue(changes: ChangeSet, paths: list[str]) -> None:
     """Queue phases last, each behind those of them that it waits for, and ahead of any phase that waits for it."""
-    plans, prompts = draft.project.plans, [prompt_at(draft, path) for path in paths]
+    plans, prompts = changes.project.plans, [prompt_at(changes, path) for path in paths]
     ordered = in_order(prompts, lambda prompt: [plans.open_predecessor(prompt), *_phases_needed(plans, prompt)])
     names = {prompt.path: plans.queue.id_of(prompt) for prompt in ordered}
     # What follows them in the backlog stays there, and must not be drawn into the line by the chain.
-    take_out(draft, paths)
+    unlink(changes, paths)
     for path in paths:
-        draft.unset_meta(path, "deferred")
+        changes.unset_meta(path, "deferred")
 
-    plans, queue = draft.project.plans, draft.project.queue
-    newcomers = [Phase(name, prompt_at(draft, path)) for path, name in names.items()]
-    line = [phase for phase in queue.line if not (phase.prompt and phase.prompt.path in names)]
+    plans, queue = changes.project.plans, changes.project.queue
+    newcomers = [Phase(name, prompt_at(changes, path)) for path, name in names.items()]
+    line = [phase for phase in queue.open_phases if not (phase.prompt and phase.prompt.path in names)]
     first_waiters: dict[Document | None, Phase] = {}
     for phase in reversed(line):
         first_waiters.update(dict.fromkeys(_phases_needed(plans, phase.prompt), phase))
     for phase in newcomers:
         waiter = first_waiters.get(phase.prompt)
         line.insert(line.index(waiter) if waiter else len(line), phase)
-        draft.notes.append(f"queued {phase.id}")
-    arrange(draft, line, set(newcomers))
+        changes.notes.append(f"queued {phase.id}")
+    arrange(changes, line, set(newcomers))
 
 
 def _phases_needed(plans: Plans, prompt: Document | None) -> list[Document]:
@@ -119,20 +119,20 @@ def _phases_needed(plans: Plans, prompt: Document | None) -> list[Document]:
     return [prompt_of(node) for node in needed if node.is_open]
 
 
-def rehome(draft: Draft, item: Item) -> str:
+def move_item_to_new_phase(changes: ChangeSet, item: Item) -> str:
     """Move a shipped phase's open item into a new phase of its own, and give its new reference."""
-    project, plans = draft.project, draft.project.plans
+    project, plans = changes.project, changes.project.plans
     slugs = map(slug_from, (item.id, f"{item.phase}-{item.id}", f"{item.ref} {item.title}"))
     slug = next((slug for slug in slugs if not known_phase(project, slug)), slug_from(item.ref, distinct=True))
-    path, ref, plan = draft_phase(draft, slug, item.title), f"{slug}/{item.id}", plans.plan_of(item.prompt)
-    draft.set_meta(path, **filled(plan=plan and plan.slug, title=item.title))
+    path, ref, plan = draft_phase(changes, slug, item.title), f"{slug}/{item.id}", plans.plan_of(item.prompt)
+    changes.set_meta(path, **filled(plan=plan and plan.slug, title=item.title))
     entry = item.entry | {"after": [plans.ref_of(node) for node in plans.needs(item)], "deferred": None}
-    draft.append_meta(path, "items", value=filled(**entry))
-    draft.set_meta(item.path, *item.place(), removed={"at": project.today, "moved_to": ref})
+    changes.append_meta(path, "items", value=filled(**entry))
+    changes.set_meta(item.path, *item.place(), removed={"at": project.today, "moved_to": ref})
     for other in plans.all_items:
         if other.is_open and item in plans.needs(other):
             after = [ref if plans.find(name, other.prompt) is item else name for name in other.after]
-            draft.set_meta(other.path, *other.place(), after=after)
-    enqueue(draft, [path])
-    draft.notes.append(f"moved {item.ref} to {ref}")
+            changes.set_meta(other.path, *other.place(), after=after)
+    enqueue(changes, [path])
+    changes.notes.append(f"moved {item.ref} to {ref}")
     return ref

@@ -4,7 +4,7 @@ import re
 
 from casp_core.errors import CaspError
 from casp_core.formats.frontmatter import read_frontmatter
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import slug_of
 from casp_core.model.project import Project
 from casp_core.model.queue import LISTS
@@ -14,11 +14,11 @@ from casp_core.planning.template_files import fill, shipped, template
 from casp_core.storage.tree import MISSING
 
 
-def create(draft: Draft, path: str, text: str) -> None:
-    if draft.project.tree.kind(path) != MISSING:
+def create(changes: ChangeSet, path: str, text: str) -> None:
+    if changes.project.tree.kind(path) != MISSING:
         raise CaspError(f"{path} already exists; choose another name")
-    draft.write(path, text)
-    draft.notes.append(f"created {path}")
+    changes.write(path, text)
+    changes.notes.append(f"created {path}")
 
 
 def _serial(project: Project) -> str:
@@ -37,52 +37,52 @@ def _upper(name: str) -> str:
     return name.upper() if name.upper().lower() == name.lower() else name
 
 
-def new_prompt(draft: Draft, stem: str, title: str = "", kind: str = "session") -> str:
+def new_prompt(changes: ChangeSet, stem: str, title: str = "", kind: str = "session") -> str:
     """Write a queued prompt, and give its path."""
-    project = draft.project
+    project = changes.project
     path = join(project.state.sessions_dir, f"{_upper(stem)}.md")
     if twin := project.queue.find(stem) or project.queue.find(slug_of(stem)):
         raise CaspError(f"{twin.path} already exists, and answers to '{slug_of(stem)}'; choose another slug")
     listed = next((name for name in listed_names(project) if name.lower() in (stem.lower(), slug_of(stem))), "")
     text = _filled(project, f"{kind}-prompt.md", listed or slug_of(stem), listed, title)
-    create(draft, path, text)
+    create(changes, path, text)
     if (read_frontmatter(text, path) or {}).get("status") != "queued":
-        draft.set_meta(path, status="queued")
+        changes.set_meta(path, status="queued")
     return path
 
 
-def draft_phase(draft: Draft, name: str, title: str = "") -> str:
+def draft_phase(changes: ChangeSet, name: str, title: str = "") -> str:
     """Write `PHASE-<NAME>.md`, and give its path. A listed name that no file could have is changed to one that can."""
     if not re.fullmatch(r'[^/\\:*?"<>|]{1,80}', name) or not name.isprintable():
-        title, slug, state = title or name, slug_from(name), draft.project.state
+        title, slug, state = title or name, slug_from(name), changes.project.state
         for key in (key for key in LISTS if name in state.names(key)):
-            draft.set_state(**{key: [slug if entry == name else entry for entry in state.names(key)]})
-        draft.notes.append(f"renamed the phase '{name}' to {slug}, so that a file can carry its name")
+            changes.set_state(**{key: [slug if entry == name else entry for entry in state.names(key)]})
+        changes.notes.append(f"renamed the phase '{name}' to {slug}, so that a file can carry its name")
         name = slug
-    return new_prompt(draft, name if name.lower().startswith("phase-") else f"phase-{name}", title)
+    return new_prompt(changes, name if name.lower().startswith("phase-") else f"phase-{name}", title)
 
 
-def new_log(draft: Draft, slug: str) -> str:
-    project = draft.project
+def new_log(changes: ChangeSet, slug: str) -> str:
+    project = changes.project
     phase = known_phase(project, slug)
     slug = slug_from(slug) if phase and not re.fullmatch(r"[\w.-]{1,80}", slug) else checked_slug(slug)
     path = join(project.state.logs_dir, f"{_serial(project)}-{slug}.md")
-    create(draft, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
+    create(changes, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
     return path
 
 
-def new_rule(draft: Draft, code: str) -> None:
-    from casp_core.engine.runner import Judge
+def new_rule(changes: ChangeSet, code: str) -> None:
+    from casp_core.engine.runner import Runner
 
-    judge, code = Judge(draft.project), code.strip().upper()
-    draft.project.require()
+    runner, code = Runner(changes.project), code.strip().upper()
+    changes.project.require()
     if not re.fullmatch(r"[A-Z][A-Z0-9]{0,30}(-[A-Z0-9]{1,30}){0,5}-[0-9]{3}", code) or code.startswith("CASP-"):
         raise CaspError(
             f"'{code}' cannot be a team's code: use words and three digits, as in TEAM-OWNER-001, without CASP-"
         )
-    if twin := judge.rulebook.rules.get(code):
+    if twin := runner.rule_set.rules.get(code):
         raise CaspError(f"{code} is already the code of the rule at {twin.location}")
-    if not (folders := [path for path in judge.settings.rule_paths if not path.endswith(".casp")]):
+    if not (folders := [path for path in runner.settings.rule_paths if not path.endswith(".casp")]):
         raise CaspError("rule_paths in casp/config.yaml names no folder to put the rule in")
-    create(draft, join(folders[0], f"{code.lower()}.casp"), shipped("rule.casp").replace("TEAM-CODE-001", code))
-    draft.notes.append("Edit it, then run `casp rules test`. It gates `casp check` from now on.")
+    create(changes, join(folders[0], f"{code.lower()}.casp"), shipped("rule.casp").replace("TEAM-CODE-001", code))
+    changes.notes.append("Edit it, then run `casp rules test`. It gates `casp check` from now on.")

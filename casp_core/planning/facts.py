@@ -4,9 +4,9 @@ import subprocess
 from typing import Any
 
 from casp_core.engine.finding import Finding, Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.paths import FACTS_FILE, STATE_FILE, inside, steps
 from casp_core.planning.validation import refusal
@@ -18,7 +18,7 @@ _LONGEST_VALUE = 4096
 
 
 def check(project: Project) -> Report:
-    return Judge(project).check(["CASP-FACT-*"])
+    return Runner(project).check(["CASP-FACT-*"])
 
 
 def _is_unreadable_input(finding: Finding) -> bool:
@@ -92,8 +92,8 @@ def measure(project: Project, method: str) -> str:
     return value
 
 
-def record(draft: Draft, measured: dict[str, Any], value: str) -> None:
-    project = draft.project
+def record(changes: ChangeSet, measured: dict[str, Any], value: str) -> None:
+    project = changes.project
     position, entry = entry_named(project, measured["id"])
     if entry["method"] != measured["method"]:
         raise CaspError(f"the method of '{entry['id']}' changed while it ran; run the command again")
@@ -105,5 +105,5 @@ def record(draft: Draft, measured: dict[str, Any], value: str) -> None:
     if commit := project.git.short("HEAD"):
         fields["verified_commit"] = commit
     for key, field in fields.items():
-        draft.set_json(FACTS_FILE, ("facts", position, key), field)
-    draft.notes.append(f"recorded {entry['id']} = {value}")
+        changes.set_json(FACTS_FILE, ("facts", position, key), field)
+    changes.notes.append(f"recorded {entry['id']} = {value}")

@@ -7,9 +7,9 @@ from casp_core.errors import CaspError, Malformed, UsageError
 from casp_core.git.commits import Commit
 from casp_core.git.process import literal
 from casp_core.git.repository import Repository, is_hex
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
-from casp_core.model.revisions import Past
+from casp_core.model.revisions import Revisions
 from casp_core.paths import STATE_FILE
 
 
@@ -41,8 +41,8 @@ def commits_in(git: Repository, span: str) -> list[Listed]:
     return _log(git, exact, "--reverse", "--topo-order", "--")
 
 
-def state_diff(past: Past, older: str, newer: str) -> dict[str, Any]:
-    before, after = (_state_at(past, rev) for rev in (older, newer))
+def state_diff(revisions: Revisions, older: str, newer: str) -> dict[str, Any]:
+    before, after = (_state_at(revisions, rev) for rev in (older, newer))
     if not (before or after):
         raise CaspError(f"neither {older} nor {newer} holds {STATE_FILE}")
     changes = [
@@ -50,7 +50,7 @@ def state_diff(past: Past, older: str, newer: str) -> dict[str, Any]:
         for key in before | after
         if (op := _operation(key, before, after))
     ]
-    return {"from": past.repository.short(older), "to": past.repository.short(newer), "changes": changes}
+    return {"from": revisions.repository.short(older), "to": revisions.repository.short(newer), "changes": changes}
 
 
 def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str | None:
@@ -62,8 +62,8 @@ def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str |
     return None if json.dumps(before[key], sort_keys=True) == json.dumps(after[key], sort_keys=True) else "changed"
 
 
-def _state_at(past: Past, rev: str) -> dict[str, Any]:
-    project = past.project(rev)
+def _state_at(revisions: Revisions, rev: str) -> dict[str, Any]:
+    project = revisions.project(rev)
     try:
         return project.state.raw if project.exists(STATE_FILE) else {}
     except Malformed as error:
@@ -96,10 +96,10 @@ def _files_at_head(git: Repository) -> list[str]:
     return [git.in_project(path) for path in paths]
 
 
-def bump_audit(draft: Draft, rev: str) -> None:
-    draft.project.require()
-    git = draft.project.git
+def bump_audit(changes: ChangeSet, rev: str) -> None:
+    changes.project.require()
+    git = changes.project.git
     if not git.is_ancestor(git.resolve(rev)):
         raise CaspError(f"{rev} is not in the history of HEAD, so an audit of it covers nothing here")
-    draft.set_state(last_deep_audit=git.short(rev))
-    draft.notes.append(f"audited up to {git.short(rev)}")
+    changes.set_state(last_deep_audit=git.short(rev))
+    changes.notes.append(f"audited up to {git.short(rev)}")

@@ -7,7 +7,7 @@ import zlib
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document, slug_of
 from casp_core.model.project import Project
-from casp_core.model.queue import LISTS, Phase, skeleton
+from casp_core.model.queue import LISTS, Phase, normalized_name
 from casp_core.text import suggestion
 
 _LONGEST = 48
@@ -44,8 +44,8 @@ def prompt_named(project: Project, name: str) -> Document | None:
     """The prompt that answers to a name, else the only one with the same letters and digits."""
     if prompt := project.queue.find(name):
         return prompt
-    wanted = skeleton(name)
-    alike = [prompt for prompt in project.queue.prompts if skeleton(prompt.stem) == wanted] if wanted else []
+    wanted = normalized_name(name)
+    alike = [prompt for prompt in project.queue.prompts if normalized_name(prompt.stem) == wanted] if wanted else []
     if len(alike) > 1:
         raise CaspError(f"'{name}' is ambiguous: it could be {' or '.join(prompt.path for prompt in alike[:5])}")
     return alike[0] if alike else None

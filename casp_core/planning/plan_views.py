@@ -99,7 +99,7 @@ def whole_view(project: Project, name: str | None = None) -> View:
     plans, queue, holds = project.plans, project.queue, Holds(project, Caller())
     only = None if name is None else plan_named(project, name)
     shipped = (queue.find(name) for name in project.state.names("phases_shipped"))
-    ranks = {prompt: rank for rank, prompt in enumerate([*shipped, *plans.line])}
+    ranks = {prompt: rank for rank, prompt in enumerate([*shipped, *plans.open_prompts])}
 
     def phases(prompts: list[Document]) -> list[View]:
         return [_phase_view(project, holds, p) for p in sorted(prompts, key=lambda p: ranks.get(p, len(ranks) + 1))]

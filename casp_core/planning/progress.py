@@ -7,7 +7,7 @@ from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
 from casp_core.errors import CaspError
 from casp_core.git.repository import is_hex
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.evidence import FORMS, ignored, split, unproven
 from casp_core.model.items import Item
@@ -15,7 +15,7 @@ from casp_core.model.plans import Node
 from casp_core.model.project import Project
 from casp_core.planning.plan_views import item_view, obstacle
 from casp_core.planning.refs import item_named, why_closed, work_named
-from casp_core.planning.validation import vet
+from casp_core.planning.validation import validate
 
 
 def offers(project: Project, holds: Holds, prompt: Document | None = None) -> Iterator[Item]:
@@ -35,7 +35,7 @@ def next_item(project: Project, holds: Holds, ttl: float | None = None) -> dict[
     if item:
         return item_view(project, holds, item) | {"claimed": ttl is not None}
     plans = project.plans
-    first = next((item for prompt in plans.line for item in plans.items_of(prompt) if item.is_open), None)
+    first = next((item for prompt in plans.open_prompts for item in plans.items_of(prompt) if item.is_open), None)
     why = f"{first.ref} {obstacle(project, holds, first)}" if first else "no queued phase has an open item"
     reason = f"nothing can be started: {why}; `casp work continue` says what to do"
     return {"ref": None, "title": None, "reason": reason}
@@ -70,8 +70,8 @@ def clear(project: Project, holds: Holds) -> dict[str, Any]:
         return {"released": holds.clear()}
 
 
-def done(draft: Draft, caller: Caller, ref: str, evidence: list[str], ttl: float) -> dict[str, Any]:
-    project = draft.project
+def done(changes: ChangeSet, caller: Caller, ref: str, evidence: list[str], ttl: float) -> dict[str, Any]:
+    project = changes.project
     item, plans = item_named(project, ref), project.plans
     # Evidence that is missing or no longer resolves may be replaced.
     is_proven = item.is_done and item.evidence and not unproven(project, [item])
@@ -86,12 +86,12 @@ def done(draft: Draft, caller: Caller, ref: str, evidence: list[str], ttl: float
         names = ", ".join(map(plans.ref_of, blockers))
         raise CaspError(f"{item.ref} is blocked: it waits for {names}; `casp plan next` offers what can be done now")
     proof = {"at": project.today, "by": caller.name, "evidence": list(dict.fromkeys(evidence))}
-    draft.set_meta(item.path, *item.place(), done=proof)
-    draft.unset_meta(item.path, *item.place("deferred"))
-    vet(draft, f"mark {item.ref} done", spotless=f"plan.unproven.{item.ref}")
-    with Holds(project, caller, draft.dry_run) as holds:
+    changes.set_meta(item.path, *item.place(), done=proof)
+    changes.unset_meta(item.path, *item.place("deferred"))
+    validate(changes, f"mark {item.ref} done", forbidden_id=f"plan.unproven.{item.ref}")
+    with Holds(project, caller, changes.dry_run) as holds:
         holds.take(item, ttl, done=True)
-    draft.notes.append(f"{item.ref} is done")
+    changes.notes.append(f"{item.ref} is done")
     return {"ref": item.ref, "evidence": proof["evidence"]}
 
 
@@ -102,14 +102,14 @@ def _pinned(project: Project, evidence: str) -> str:
     return f"commit:{short}" if short else evidence.strip()
 
 
-def reopen(draft: Draft, caller: Caller, ref: str) -> dict[str, Any]:
-    item = item_named(draft.project, ref)
+def reopen(changes: ChangeSet, caller: Caller, ref: str) -> dict[str, Any]:
+    item = item_named(changes.project, ref)
     if not item.is_done:
         raise CaspError(f"{item.ref} is not done, so there is nothing to reopen; `casp plan show` has its state")
-    holds = Holds(draft.project, caller, draft.dry_run)
-    draft.unset_meta(item.path, *item.place("done"))
-    vet(draft, f"reopen {item.ref}")
+    holds = Holds(changes.project, caller, changes.dry_run)
+    changes.unset_meta(item.path, *item.place("done"))
+    validate(changes, f"reopen {item.ref}")
     with holds:
         holds.release(item, whoever=True)
-    draft.notes.append(f"{item.ref} is open again")
+    changes.notes.append(f"{item.ref} is open again")
     return {"ref": item.ref}

@@ -6,40 +6,40 @@ Each takes many phases at once, because every edit makes the next reader load th
 from collections.abc import Callable, Collection, Iterable
 
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
-from casp_core.model.queue import LISTS, Phase, Queue, declared
+from casp_core.model.queue import LISTS, Phase, Queue, declared_predecessor
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import prompt_named
 
 
-def prompt_at(draft: Draft, path: str) -> Document:
+def prompt_at(changes: ChangeSet, path: str) -> Document:
     """A prompt as the edits so far have left it."""
-    if not (prompt := draft.project.library.get(path)):
+    if not (prompt := changes.project.documents.get(path)):
         raise CaspError(f"the project has no prompt at {path}")
     return prompt
 
 
-def prompt_for(draft: Draft, phase: Phase) -> Document:
+def prompt_for(changes: ChangeSet, phase: Phase) -> Document:
     """A phase's prompt, drafted from the template if it has none."""
-    return phase.prompt or prompt_named(draft.project, phase.id) or prompt_at(draft, draft_phase(draft, phase.id))
+    return phase.prompt or prompt_named(changes.project, phase.id) or prompt_at(changes, draft_phase(changes, phase.id))
 
 
-def point_at(draft: Draft, phase: Phase | None) -> None:
+def point_at(changes: ChangeSet, phase: Phase | None) -> None:
     if not phase:
-        draft.set_state(next_phase=None, next_prompt=None)
+        changes.set_state(next_phase=None, next_prompt=None)
         return
-    prompt = prompt_for(draft, phase)
-    name = phase.id if phase.prompt else draft.project.queue.id_of(prompt)
-    draft.set_state(next_phase=name, next_prompt=prompt.path)
+    prompt = prompt_for(changes, phase)
+    name = phase.id if phase.prompt else changes.project.queue.id_of(prompt)
+    changes.set_state(next_phase=name, next_prompt=prompt.path)
 
 
-def file_under(draft: Draft, project: Project, phase: Phase, key: str | None) -> None:
-    file_all_under(draft, project, [phase], key)
+def move_to_list(changes: ChangeSet, project: Project, phase: Phase, key: str | None) -> None:
+    move_all_to_list(changes, project, [phase], key)
 
 
-def file_all_under(draft: Draft, project: Project, phases: list[Phase], key: str | None) -> None:
+def move_all_to_list(changes: ChangeSet, project: Project, phases: list[Phase], key: str | None) -> None:
     """Make `key` the only list that names the phases. Shipped history is never taken back here."""
     moving = {phase.id: phase for phase in phases} | {phase.key: phase for phase in phases}
     for name in LISTS:
@@ -47,22 +47,22 @@ def file_all_under(draft: Draft, project: Project, phases: list[Phase], key: str
         listed = set(entries.values())
         if name == key:
             if missing := [phase.id for phase in phases if phase not in listed]:
-                draft.set_state(**{name: project.state.names(name) + missing})
+                changes.set_state(**{name: project.state.names(name) + missing})
         elif name != "phases_shipped" and any(listed):
-            draft.set_state(**{name: [entry.id for entry, phase in entries.items() if not phase]})
+            changes.set_state(**{name: [entry.id for entry, phase in entries.items() if not phase]})
 
 
-def take_out(draft: Draft, paths: Iterable[str], key: str | None = None) -> None:
+def unlink(changes: ChangeSet, paths: Iterable[str], key: str | None = None) -> None:
     """Close the chain over prompts, and file them under `key`. A departing head passes to its successor, or to null."""
-    project, queue = draft.project, draft.project.queue
-    leaving = dict.fromkeys(prompt_at(draft, path) for path in paths)
+    project, queue = changes.project, changes.project.queue
+    leaving = dict.fromkeys(prompt_at(changes, path) for path in paths)
     for prompt in leaving:
         for follower in queue.followers.get(prompt, ()):
             if follower not in leaving and _leads_to_open_work(queue, follower):
-                draft.set_meta(follower.path, next_after=_upstream(queue, follower, leaving))
-    file_all_under(draft, project, [Phase(queue.lasting_id(prompt), prompt) for prompt in leaving], key)
+                changes.set_meta(follower.path, next_after=_upstream(queue, follower, leaving))
+    move_all_to_list(changes, project, [Phase(queue.lasting_id(prompt), prompt) for prompt in leaving], key)
     if project.head in leaving:
-        point_at(draft, next((phase for phase in queue.waiting() if phase.prompt not in leaving), None))
+        point_at(changes, next((phase for phase in queue.waiting() if phase.prompt not in leaving), None))
 
 
 def _leads_to_open_work(queue: Queue, prompt: Document) -> bool:
@@ -75,36 +75,36 @@ def _upstream(queue: Queue, follower: Document, leaving: Collection[Document]) -
     while (before := queue.predecessor(last)) and before in leaving and before not in seen:
         last = before
         seen.add(last)
-    return None if before in seen else declared(last)
+    return None if before in seen else declared_predecessor(last)
 
 
-def put_in(draft: Draft, path: str, position: int | None = None, name: str | None = None) -> None:
+def insert(changes: ChangeSet, path: str, position: int | None = None, name: str | None = None) -> None:
     """Queue a prompt that is in no chain at a position in the line; by default where it is listed, or else last.
 
     Only the lists hold a phase's id, so one that was taken out of them is given its `name` again.
     """
-    queue, prompt = draft.project.queue, prompt_at(draft, path)
+    queue, prompt = changes.project.queue, prompt_at(changes, path)
     phase = Phase(name or queue.id_of(prompt), prompt)
-    line = [other for other in queue.line if other.prompt is not prompt]
+    line = [other for other in queue.open_phases if other.prompt is not prompt]
     if position is None:
-        has_a_place = phase.prompt in queue.listed_in("phases_queued") and phase in queue.line
-        position = queue.line.index(phase) if has_a_place else len(line)
+        has_a_place = phase.prompt in queue.listed_in("phases_queued") and phase in queue.open_phases
+        position = queue.open_phases.index(phase) if has_a_place else len(line)
     line.insert(position, phase)
-    arrange(draft, line, {phase})
+    arrange(changes, line, {phase})
 
 
-def arrange(draft: Draft, line: list[Phase], newcomers: set[Phase]) -> None:
+def arrange(changes: ChangeSet, line: list[Phase], newcomers: set[Phase]) -> None:
     """Write a line that is the present one with newcomers among it. They are in no chain, or only in their own."""
-    project, head = draft.project, draft.project.head
+    project, head = changes.project, changes.project.head
     skipped = project.plans.open_predecessor(head) if head else None
     arriving = {phase.prompt for phase in newcomers if phase.prompt}
     if skipped and skipped not in arriving:
         raise CaspError(f"the head skips {skipped.path}, so the order is not known; `casp recover` mends that")
-    _chain(draft, project, line, arriving)
-    file_all_under(draft, project, list(newcomers), None)
-    draft.set_state(phases_queued=_queued_list(project, line, newcomers))
+    _chain(changes, project, line, arriving)
+    move_all_to_list(changes, project, list(newcomers), None)
+    changes.set_state(phases_queued=_queued_list(project, line, newcomers))
     if not project.state.next_prompt or (head and head.is_open and line[0] in newcomers):
-        point_at(draft, line[0])
+        point_at(changes, line[0])
 
 
 def _queued_list(project: Project, line: list[Phase], newcomers: set[Phase]) -> list[str]:
@@ -123,27 +123,29 @@ def _queued_list(project: Project, line: list[Phase], newcomers: set[Phase]) -> 
     return [name for _, name in sorted(placed, key=lambda entry: entry[0])]
 
 
-def _chain(draft: Draft, project: Project, line: list[Phase], newcomers: set[Document]) -> None:
+def _chain(changes: ChangeSet, project: Project, line: list[Phase], newcomers: set[Document]) -> None:
     """Link each newcomer to what precedes it, and with it whatever ahead of it the chain does not yet reach."""
     queue, head, reached = project.queue, project.head, set(project.queue.order)
     # A chain cannot pass through a phase that has no prompt. Beyond one, the list alone gives the order.
     gap = next((n for n, phase in enumerate(line) if not phase.prompt), len(line))
     prompts = [phase.prompt for phase in line[:gap] if phase.prompt]
     for prompt in newcomers.difference(prompts):
-        if declared(prompt):
-            draft.set_meta(prompt.path, next_after=None)
+        if declared_predecessor(prompt):
+            changes.set_meta(prompt.path, next_after=None)
     last = max((n for n, prompt in enumerate(prompts) if prompt in newcomers), default=-1)
     before = head if head and not head.is_open else None
     for n, prompt in enumerate(prompts):
         if n <= last:
             needs_link = prompt in newcomers or before in newcomers or prompt not in reached
         else:
-            needs_link = before in newcomers and (prompt in reached or declared(prompt) is not None)
+            needs_link = before in newcomers and (prompt in reached or declared_predecessor(prompt) is not None)
         if needs_link and before and queue.predecessor(prompt) is not before:
-            draft.set_meta(prompt.path, next_after=queue.link_name(before))
+            changes.set_meta(prompt.path, next_after=queue.link_name(before))
         elif prompt in newcomers and not before:
             displaced = next((other for other in prompts if other not in newcomers), None)
-            draft.set_meta(prompt.path, next_after=declared(displaced) if displaced else _last_shipped(project))
+            changes.set_meta(
+                prompt.path, next_after=declared_predecessor(displaced) if displaced else _last_shipped(project)
+            )
         before = prompt
 
 

@@ -6,38 +6,38 @@ from typing import Any
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import OPEN, Document
 from casp_core.model.items import Item, is_set
 from casp_core.model.plans import Node, Plan
 from casp_core.model.project import Project
-from casp_core.model.queue import Phase, Queue, declared
+from casp_core.model.queue import Phase, Queue, declared_predecessor
 from casp_core.planning.building import filled
-from casp_core.planning.queue_edits import arrange, file_all_under, in_order, prompt_at, prompt_for, take_out
+from casp_core.planning.queue_edits import arrange, in_order, move_all_to_list, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import anything_named
-from casp_core.planning.validation import vet
+from casp_core.planning.validation import validate
 
 
-def remove(draft: Draft, caller: Caller, ref: str) -> dict[str, Any]:
-    target = anything_named(draft.project, ref)
+def remove(changes: ChangeSet, caller: Caller, ref: str) -> dict[str, Any]:
+    target = anything_named(changes.project, ref)
     if _is_removed(target):
         raise CaspError(f"{ref} is already removed; `casp plan restore {ref}` brings it back")
     if isinstance(target, Item):
-        _require_unneeded(draft.project, caller, [target], ref)
-        draft.set_meta(target.path, *target.place(), removed={"at": draft.project.today})
+        _require_unneeded(changes.project, caller, [target], ref)
+        changes.set_meta(target.path, *target.place(), removed={"at": changes.project.today})
     elif isinstance(target, Plan):
         phases = [phase for phase in target.phases if phase.is_open]
-        _require_unneeded(draft.project, caller, [*phases], ref)
-        _archive(draft, phases, with_plan="true")
-        draft.set_meta(target.document.path, status="archived")
+        _require_unneeded(changes.project, caller, [*phases], ref)
+        _archive(changes, phases, with_plan="true")
+        changes.set_meta(target.document.path, status="archived")
     else:
-        prompt = prompt_for(draft, target)
+        prompt = prompt_for(changes, target)
         if prompt.status == "shipped":
             raise CaspError(f"{ref} has shipped, and history is not removed; `casp plan show` has what is open")
-        _require_unneeded(draft.project, caller, [prompt], ref)
-        _archive(draft, [prompt])
-    vet(draft, f"remove {ref}")
-    draft.notes.append(f"removed {ref}; `casp plan restore {ref}` brings it back")
+        _require_unneeded(changes.project, caller, [prompt], ref)
+        _archive(changes, [prompt])
+    validate(changes, f"remove {ref}")
+    changes.notes.append(f"removed {ref}; `casp plan restore {ref}` brings it back")
     return {"ref": ref}
 
 
@@ -60,11 +60,11 @@ def _require_unneeded(project: Project, caller: Caller, leaving: list[Node], ref
             )
 
 
-def _archive(draft: Draft, prompts: list[Document], **marks: str) -> None:
+def _archive(changes: ChangeSet, prompts: list[Document], **marks: str) -> None:
     """Each prompt keeps a note of its place: the list that it was in, and its neighbours in the line."""
-    project, queue = draft.project, draft.project.queue
-    places = {phase.prompt: n for n, phase in enumerate(queue.line)}
-    names = [queue.link_name(phase.prompt) if phase.prompt else phase.id for phase in queue.line]
+    project, queue = changes.project, changes.project.queue
+    places = {phase.prompt: n for n, phase in enumerate(queue.open_phases)}
+    names = [queue.link_name(phase.prompt) if phase.prompt else phase.id for phase in queue.open_phases]
     backlog, removed_behind = queue.listed_in("phases_backlog"), _removed_behind(queue)
     notes = {}
     for prompt in prompts:
@@ -78,9 +78,9 @@ def _archive(draft: Draft, prompts: list[Document], **marks: str) -> None:
         if queue.lasting_id(prompt) != prompt.slug:
             place["id"] = queue.lasting_id(prompt)
         notes[prompt.path] = filled(at=project.today, status=prompt.status, **place, **marks)
-    take_out(draft, notes)
+    unlink(changes, notes)
     for path, note in notes.items():
-        draft.set_meta(path, status="archived", removed=note)
+        changes.set_meta(path, status="archived", removed=note)
 
 
 def _removed_behind(queue: Queue) -> dict[Document | str | None, str]:
@@ -112,25 +112,25 @@ def _neighbours(queue: Queue, prompt: Document, side: str) -> Iterator[Document 
         neighbour = _neighbour(queue, neighbour, side)
 
 
-def restore(draft: Draft, ref: str) -> dict[str, Any]:
-    target = anything_named(draft.project, ref)
+def restore(changes: ChangeSet, ref: str) -> dict[str, Any]:
+    target = anything_named(changes.project, ref)
     if not _is_removed(target):
         raise CaspError(f"{ref} has not been removed, so there is nothing to restore; `casp plan show` marks what has")
     if isinstance(target, Item):
         if moved := _note_of(target.entry).get("moved_to"):
             raise CaspError(f"{ref} has moved to {moved}; `casp plan show` has it there")
-        draft.unset_meta(target.path, *target.place("removed"))
+        changes.unset_meta(target.path, *target.place("removed"))
     elif isinstance(target, Plan):
         archived = [phase for phase in target.phases if phase.status == "archived"]
-        _unarchive(draft, [phase for phase in archived if "with_plan" in _note_of(phase.meta)])
-        draft.unset_meta(target.document.path, "status")
+        _unarchive(changes, [phase for phase in archived if "with_plan" in _note_of(phase.meta)])
+        changes.unset_meta(target.document.path, "status")
     else:
-        prompt = prompt_for(draft, target)
-        if (plan := draft.project.plans.plan_of(prompt)) and plan.is_archived:
+        prompt = prompt_for(changes, target)
+        if (plan := changes.project.plans.plan_of(prompt)) and plan.is_archived:
             raise CaspError(f"its plan is archived; `casp plan restore plan:{plan.slug}` brings that back first")
-        _unarchive(draft, [prompt])
-    vet(draft, f"restore {ref}")
-    draft.notes.append(f"restored {ref}")
+        _unarchive(changes, [prompt])
+    validate(changes, f"restore {ref}")
+    changes.notes.append(f"restored {ref}")
     return {"ref": ref}
 
 
@@ -139,34 +139,34 @@ def _home_of(prompt: Document) -> str:
     return str(_note_of(prompt.meta).get("from", "backlog" if is_set(prompt.meta.get("deferred")) else "queue"))
 
 
-def _unarchive(draft: Draft, prompts: list[Document]) -> None:
+def _unarchive(changes: ChangeSet, prompts: list[Document]) -> None:
     queued = [prompt for prompt in prompts if _home_of(prompt) == "queue"]
-    wanted = _line_with(draft.project, queued)
-    names = {prompt: str(_note_of(prompt.meta).get("id") or draft.project.queue.id_of(prompt)) for prompt in prompts}
-    take_out(draft, [prompt.path for prompt in prompts])
+    wanted = _line_with(changes.project, queued)
+    names = {prompt: str(_note_of(prompt.meta).get("id") or changes.project.queue.id_of(prompt)) for prompt in prompts}
+    unlink(changes, [prompt.path for prompt in prompts])
     shelved = [Phase(names[prompt], None) for prompt in prompts if _home_of(prompt) == "backlog"]
-    file_all_under(draft, draft.project, shelved, "phases_backlog")
+    move_all_to_list(changes, changes.project, shelved, "phases_backlog")
     for prompt in prompts:
         status = _note_of(prompt.meta).get("status")
-        draft.set_meta(prompt.path, status=status if status in OPEN else "queued")
-        draft.unset_meta(prompt.path, "removed")
+        changes.set_meta(prompt.path, status=status if status in OPEN else "queued")
+        changes.unset_meta(prompt.path, "removed")
     if queued:
-        phases = [_now(draft, key, names) for key in wanted]
-        arrange(draft, phases, {_now(draft, prompt, names) for prompt in queued})
+        phases = [_now(changes, key, names) for key in wanted]
+        arrange(changes, phases, {_now(changes, prompt, names) for prompt in queued})
 
 
-def _now(draft: Draft, key: Document | str, names: dict[Document, str]) -> Phase:
+def _now(changes: ChangeSet, key: Document | str, names: dict[Document, str]) -> Phase:
     """The phase that had this key before the edits so far."""
-    queue = draft.project.queue
+    queue = changes.project.queue
     if isinstance(key, str):
         return Phase(key, queue.find(key))
-    prompt = prompt_at(draft, key.path)
+    prompt = prompt_at(changes, key.path)
     return Phase(names.get(key) or queue.id_of(prompt), prompt)
 
 
 def _line_with(project: Project, returning: list[Document]) -> list[Document | str]:
     """The line, as `Phase.key`s, with each prompt back in its place; but never ahead of work that has begun."""
-    queue, line = project.queue, [phase.key for phase in project.queue.line]
+    queue, line = project.queue, [phase.key for phase in project.queue.open_phases]
     earliest = 1 if project.head and project.head.status == "in-progress" else 0
 
     def followers(prompt: Document) -> list[Document]:
@@ -188,5 +188,5 @@ def _place_of(project: Project, prompt: Document, line: list[Document | str]) ->
         if before and before in line:
             return line.index(before) + 1
     put_off = any(isinstance(before, str) or before.is_open for before in previous)
-    has_no_known_place = not (_note_of(prompt.meta) or declared(prompt))
+    has_no_known_place = not (_note_of(prompt.meta) or declared_predecessor(prompt))
     return len(line) if put_off or has_no_known_place else 0

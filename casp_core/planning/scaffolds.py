@@ -6,7 +6,7 @@ import re
 
 from casp_core import __version__
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.model.state import State
 from casp_core.paths import STATE_FILE, backup_names, join, roots_around
@@ -27,22 +27,22 @@ def _content(path: str) -> str:
     return text if path in _NOTES else sealed(text)
 
 
-def init(draft: Draft, force: bool = False) -> None:
-    project = draft.project
+def init(changes: ChangeSet, force: bool = False) -> None:
+    project = changes.project
     fresh = force or project.tree.kind(STATE_FILE) == MISSING
     state = State({}, project.tree) if fresh else project.state
     for path in (*_NOTES, *_SCAFFOLDS):
-        _place(draft, path, _content(path), force)
+        _place(changes, path, _content(path), force)
     if fresh:
         first = join(state.sessions_dir, f"{FIRST_PHASE.upper()}.md")
-        _place(draft, first, fill(template(draft.project, "session-prompt.md"), project.today, FIRST_PHASE), force)
-        _place(draft, STATE_FILE, _first_state(project, first), force)
+        _place(changes, first, fill(template(changes.project, "session-prompt.md"), project.today, FIRST_PHASE), force)
+        _place(changes, STATE_FILE, _first_state(project, first), force)
     for folder in (state.sessions_dir, state.logs_dir):
-        if not draft.project.tree.entries(folder):
-            _place(draft, join(folder, ".gitkeep"), "", force)
+        if not changes.project.tree.entries(folder):
+            _place(changes, join(folder, ".gitkeep"), "", force)
     if fresh and (outer := [root for root in roots_around(project.root) if root != project.root]):
-        draft.notes.append(f"This is a second project, inside the one at {os.path.relpath(outer[0], project.root)}.")
-    draft.notes.append(
+        changes.notes.append(f"This is a second project, inside the one at {os.path.relpath(outer[0], project.root)}.")
+    changes.notes.append(
         "Describe the first piece of work in the prompt, commit, and run `casp next`. `casp install-hook` gates pushes."
         if fresh
         else "This project was already set up, and its state is kept."
@@ -64,18 +64,18 @@ def _first_state(project: Project, prompt: str) -> str:
     return json.dumps(state, indent=2) + "\n"
 
 
-def _place(draft: Draft, path: str, text: str, force: bool) -> None:
-    tree = draft.before.tree
+def _place(changes: ChangeSet, path: str, text: str, force: bool) -> None:
+    tree = changes.before.tree
     if tree.kind(path) == MISSING:
-        draft.notes.append(f"created {path}")
+        changes.notes.append(f"created {path}")
     elif force and (old := tree.read_bytes(path)) != text.encode():
         backup = next(name for name in backup_names(path) if tree.kind(name) == MISSING)
-        draft.write(backup, old)
-        draft.notes.append(f"replaced {path}; what it held is in {backup}")
+        changes.write(backup, old)
+        changes.notes.append(f"replaced {path}; what it held is in {backup}")
     else:
-        draft.notes.append(f"kept {path}")
+        changes.notes.append(f"kept {path}")
         return
-    draft.write(path, text)
+    changes.write(path, text)
 
 
 def untouched_first_prompt(project: Project) -> str | None:
@@ -93,35 +93,35 @@ def release_of(version: str) -> tuple[int, ...]:
     return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])
 
 
-def upgrade(draft: Draft, force: bool = False) -> None:
-    project = draft.project
+def upgrade(changes: ChangeSet, force: bool = False) -> None:
+    project = changes.project
     stamp = project.state.text("casp_version")
     if release_of(stamp) > release_of(__version__):
         raise CaspError(f"this project was set up by casp {stamp}, which is newer than {__version__}; upgrade casp")
     for path in _SCAFFOLDS:
         real, kind = project.tree.locate(path)
         if real != path or kind not in (FILE, MISSING):
-            draft.notes.append(f"left {path} alone: it is not a plain file, or is reached through a link")
+            changes.notes.append(f"left {path} alone: it is not a plain file, or is reached through a link")
         elif kind == MISSING:
-            _place(draft, path, _content(path), force)
+            _place(changes, path, _content(path), force)
         else:
-            _refresh(draft, path, force)
+            _refresh(changes, path, force)
     if release_of(stamp) < release_of(__version__):
-        draft.set_state(casp_version=__version__)
-        draft.notes.append(f"raised casp_version to {__version__}")
-    if not draft.edits:
-        draft.notes.append("Everything is up to date.")
+        changes.set_state(casp_version=__version__)
+        changes.notes.append(f"raised casp_version to {__version__}")
+    if not changes.edits:
+        changes.notes.append("Everything is up to date.")
 
 
-def _refresh(draft: Draft, path: str, force: bool) -> None:
-    stored = draft.before.read_bytes(path)
+def _refresh(changes: ChangeSet, path: str, force: bool) -> None:
+    stored = changes.before.read_bytes(path)
     text = stored.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     if text == _content(path):
         return
     if is_unedited(text):
-        draft.write(path, _content(path).replace("\n", "\r\n" if b"\r\n" in stored else "\n"))
-        draft.notes.append(f"refreshed {path}")
+        changes.write(path, _content(path).replace("\n", "\r\n" if b"\r\n" in stored else "\n"))
+        changes.notes.append(f"refreshed {path}")
     elif force:
-        _place(draft, path, _content(path), force)
+        _place(changes, path, _content(path), force)
     else:
-        draft.notes.append(f"kept {path}, which is not as casp wrote it; --force replaces it and keeps a backup")
+        changes.notes.append(f"kept {path}, which is not as casp wrote it; --force replaces it and keeps a backup")

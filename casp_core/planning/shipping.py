@@ -2,7 +2,7 @@
 
 from casp_core.errors import CaspError
 from casp_core.git import review, search
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document, require_sound
 from casp_core.model.logs import cited_paths, declared_phases, listed
 from casp_core.model.project import Project
@@ -10,7 +10,7 @@ from casp_core.model.queue import Phase
 from casp_core.paths import from_here, join
 from casp_core.planning import log_lookup
 from casp_core.planning.naming import known_phase, listed_names, phase_named
-from casp_core.planning.queue_edits import file_under, point_at
+from casp_core.planning.queue_edits import move_to_list, point_at
 from casp_core.storage.tree import FILE
 
 
@@ -33,14 +33,14 @@ def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase
 def _prompt_at(project: Project, typed: str) -> Document:
     """The path may start at the project's root, at the current folder or in the sessions folder."""
     for path in (typed, from_here(project.root, typed), join(project.state.sessions_dir, typed)):
-        if path and (prompt := project.library.get(path)):
+        if path and (prompt := project.documents.get(path)):
             return prompt
     raise CaspError(f"the project has no prompt at {typed}")
 
 
-def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
+def ship(changes: ChangeSet, phase: Phase, log_id: str | None = None) -> Document:
     """Mark a phase shipped, leaving the pointer where it is. Gives the log that was used."""
-    project, prompt = draft.project, phase.prompt
+    project, prompt = changes.project, phase.prompt
     if not prompt:
         raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
     require_sound(prompt)
@@ -52,37 +52,37 @@ def ship(draft: Draft, phase: Phase, log_id: str | None = None) -> Document:
     if log.path == prompt.path:
         raise CaspError(f"{prompt.path} cannot be both the prompt and its log")
     if prompt.status != "shipped":
-        draft.set_meta(prompt.path, status="shipped")
-    _cite(draft, project, prompt, log)
-    _declare(draft, project, log, phase)
-    file_under(draft, project, phase, "phases_shipped")
+        changes.set_meta(prompt.path, status="shipped")
+    _cite(changes, project, prompt, log)
+    _declare(changes, project, log, phase)
+    move_to_list(changes, project, phase, "phases_shipped")
     if prompt.meta.keys() & {"items", "plan", "deferred"}:
         from casp_core.planning.validation import plan_failures, refusal
 
         # A lost commit only warns once its phase has shipped, so the state before is asked as well.
-        if failures := plan_failures(draft.project, prompt.path) or plan_failures(project, prompt.path):
+        if failures := plan_failures(changes.project, prompt.path) or plan_failures(project, prompt.path):
             raise refusal(f"{phase.id} cannot ship yet", failures)
-    draft.notes.append(f"shipped {phase.id}, with the log {log.stem}")
+    changes.notes.append(f"shipped {phase.id}, with the log {log.stem}")
     return log
 
 
-def _cite(draft: Draft, project: Project, prompt: Document, log: Document) -> None:
+def _cite(changes: ChangeSet, project: Project, prompt: Document, log: Document) -> None:
     """Name the log in the prompt. An earlier session's log stays named too."""
     ids, paths = prompt.meta.get("session_id"), prompt.meta.get("session_log")
     if log.stem not in listed(ids):
         if _is_filled_list(ids):
-            draft.append_meta(prompt.path, "session_id", value=log.stem)
+            changes.append_meta(prompt.path, "session_id", value=log.stem)
         else:
-            draft.set_meta(prompt.path, session_id=log.stem)
+            changes.set_meta(prompt.path, session_id=log.stem)
     if log.path in cited_paths(prompt):
         return
     earlier = [path for path in listed(paths) if project.tree.kind(path) == FILE]
     if _is_filled_list(paths):
-        draft.append_meta(prompt.path, "session_log", value=log.path)
+        changes.append_meta(prompt.path, "session_log", value=log.path)
     elif earlier or "," in log.path:
-        draft.set_meta(prompt.path, session_log=[*earlier, log.path])
+        changes.set_meta(prompt.path, session_log=[*earlier, log.path])
     else:
-        draft.set_meta(prompt.path, session_log=log.path)
+        changes.set_meta(prompt.path, session_log=log.path)
 
 
 def _is_filled_list(value: object) -> bool:
@@ -90,17 +90,17 @@ def _is_filled_list(value: object) -> bool:
     return isinstance(value, list) and listed(value) == value
 
 
-def _declare(draft: Draft, project: Project, log: Document, phase: Phase) -> None:
+def _declare(changes: ChangeSet, project: Project, log: Document, phase: Phase) -> None:
     """A log that names no phase is given this one, where the project's logs are expected to."""
     if declared_phases(log):
         if not log_lookup.declares(project, log, phase):
-            draft.notes.append(f"{log.path} declares another phase; add {phase.id} to its `phase` if it covers both")
+            changes.notes.append(f"{log.path} declares another phase; add {phase.id} to its `phase` if it covers both")
     elif "phase" in log.meta or any(map(declared_phases, project.logs.values())):
-        draft.set_meta(log.path, phase=phase.id)
+        changes.set_meta(log.path, phase=phase.id)
 
 
-def close(draft: Draft, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
-    project = draft.project
+def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
+    project = changes.project
     head = project.head
     short, change = _closing_point(project, commit)
     log = log_lookup.log_named(project, log_id) if log_id is not None else log_lookup.newest_log(project)
@@ -109,30 +109,30 @@ def close(draft: Draft, commit: str | None = None, log_id: str | None = None, wi
             raise CaspError(f"next_prompt names no file here: {project.state.next_prompt}; `casp recover` helps")
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
-        ship(draft, project.queue.phase_of(head), log_id)
-    draft.set_state(last_commit=short, updated_at=str(project.today))
+        ship(changes, project.queue.phase_of(head), log_id)
+    changes.set_state(last_commit=short, updated_at=str(project.today))
     if log:
-        draft.set_state(last_session_id=log.stem)
-        draft.notes.append(f"recorded the commit {short} and the log {log.stem}")
+        changes.set_state(last_session_id=log.stem)
+        changes.notes.append(f"recorded the commit {short} and the log {log.stem}")
     else:
-        draft.notes.append(f"recorded the commit {short}")
+        changes.notes.append(f"recorded the commit {short}")
     if change:
-        draft.set_state(last_change=change)
+        changes.set_state(last_change=change)
     else:
-        draft.unset_state("last_change")
+        changes.unset_state("last_change")
     if head and (with_ship or head.status == "shipped"):
         phase = project.queue.phase_of(head)
         if not with_ship:
-            file_under(draft, project, phase, "phases_shipped")
-        move_on(draft, project, phase)
+            move_to_list(changes, project, phase, "phases_shipped")
+        move_on(changes, project, phase)
 
 
-def move_on(draft: Draft, project: Project, shipped: Phase) -> None:
+def move_on(changes: ChangeSet, project: Project, shipped: Phase) -> None:
     """Pass the pointer from a shipped head to its successor."""
     successor = next((phase for phase in project.queue.waiting() if phase.id != shipped.id), None)
-    draft.set_state(current_phase=shipped.id)
-    point_at(draft, successor)
-    draft.notes.append(
+    changes.set_state(current_phase=shipped.id)
+    point_at(changes, successor)
+    changes.notes.append(
         f"the head is now {successor.id}"
         if successor
         else "nothing follows, so there is no head; draft a successor with `casp new prompt --slug NAME --queue`"

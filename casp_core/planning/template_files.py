@@ -6,7 +6,7 @@ import zlib
 from datetime import date
 
 from casp_core.formats.frontmatter import find_block, read_frontmatter
-from casp_core.formats.yaml_writer import spell
+from casp_core.formats.yaml_writer import dump
 from casp_core.model.project import Project
 
 TEMPLATES_FOLDER = "casp/templates"
@@ -59,6 +59,6 @@ def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", 
         whole, placeholder = found["whole"], found["whole"] or found[0]
         if not (value := values[placeholder]):
             return found[0]
-        return spell(value) if whole and found.start() < body_start else found[0].replace(placeholder, value)
+        return dump(value) if whole and found.start() < body_start else found[0].replace(placeholder, value)
 
     return re.sub("|".join([_WHOLE_VALUE, *values]), filled, text)

@@ -10,7 +10,7 @@ from casp_core.errors import CaspError, Malformed
 from casp_core.formats.json_reader import read_json
 from casp_core.formats.limits import conflict_line
 from casp_core.git.repository import Repository
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.paths import STATE_FILE
 from casp_core.planning.shipping import move_on
 from casp_core.recovery.problems import OURS, THEIRS, Problem, Remedy
@@ -21,16 +21,16 @@ _LATER_WINS = ("updated_at", "last_session_id", "casp_version")
 _OURS_WINS = ("last_commit", "last_change", "last_deep_audit", "current_phase", "next_phase", "next_prompt")
 
 
-def conflicted_state(draft: Draft) -> Iterator[Problem]:
-    text = draft.text(STATE_FILE) if draft.project.exists(STATE_FILE) else ""
+def conflicted_state(changes: ChangeSet) -> Iterator[Problem]:
+    text = changes.text(STATE_FILE) if changes.project.exists(STATE_FILE) else ""
     if not conflict_line(text.replace("\r\n", "\n")):
         return
-    git = draft.project.git
+    git = changes.project.git
     our_text, their_text = _sides(git, text)
     sides = _base(git, text), _read(our_text), _read(their_text)
 
     def settling(prefer_theirs: bool, disputes: list[str]) -> Callable[[], None]:
-        return partial(_settle, draft, our_text, _merge_states(git, *sides, disputes, prefer_theirs))
+        return partial(_settle, changes, our_text, _merge_states(git, *sides, disputes, prefer_theirs))
 
     disputes: list[str] = []
     keep_ours = settling(False, disputes)
@@ -136,15 +136,15 @@ def _without(entries: list[Any], unwanted: list[Any]) -> list[Any]:
     return [entry for entry in entries if repr(entry) not in spellings]
 
 
-def _settle(draft: Draft, our_text: str, merged: dict[str, Any]) -> None:
-    draft.write(STATE_FILE, our_text)
+def _settle(changes: ChangeSet, our_text: str, merged: dict[str, Any]) -> None:
+    changes.write(STATE_FILE, our_text)
     for key in _read(our_text).keys() - merged.keys():
-        draft.unset_state(key)
+        changes.unset_state(key)
     for key, value in merged.items():
-        draft.set_json(STATE_FILE, (key,), value)
+        changes.set_json(STATE_FILE, (key,), value)
     # The other side shipped what ours was about to do, which is not a wish to redo it.
     with suppress(CaspError):
-        project = draft.project
+        project = changes.project
         if (head := project.head) and head.status == "shipped":
-            move_on(draft, project, project.queue.phase_of(head))
-    draft.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")
+            move_on(changes, project, project.queue.phase_of(head))
+    changes.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")

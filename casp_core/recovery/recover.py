@@ -1,12 +1,12 @@
-"""`casp recover`: finding each inconsistency, mending it in the draft, and looking again."""
+"""`casp recover`: finding each inconsistency, mending it in the change set, and looking again."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.recovery import merging, repairs, rewrites
 from casp_core.recovery.problems import CHOICES, Problem, Remedy
 
@@ -26,16 +26,16 @@ _DIAGNOSES = (
 )
 
 
-def recover(draft: Draft, choices: Sequence[str] = ()) -> dict[str, Any]:
-    """A dry draft only proposes: every problem then remains."""
+def recover(changes: ChangeSet, choices: Sequence[str] = ()) -> dict[str, Any]:
+    """A dry run only proposes: every problem then remains."""
     if unknown := [choice for choice in choices if choice not in CHOICES]:
         raise UsageError(f"--choose takes {', '.join(CHOICES)}, not '{unknown[0]}'")
     rows: list[dict[str, Any]] = []
     seen: set[str] = set()
     explained: set[str] = set()
-    if draft.interrupted:
+    if changes.interrupted:
         rows.append(_row(Problem("interrupted", "a write was interrupted", []), "finish it"))
-    while problems := _next_problems(draft, seen):
+    while problems := _next_problems(changes, seen):
         chosen: list[Remedy] = []
         for problem in problems:
             seen.add(problem.id)
@@ -47,10 +47,10 @@ def recover(draft: Draft, choices: Sequence[str] = ()) -> dict[str, Any]:
                 explained.update(problem.explains)
         for apply in dict.fromkeys(remedy.apply for remedy in chosen):
             apply()
-    unresolved = [f._asdict() for f in Judge(draft.project).check().blocking if f.id not in explained]
-    commands = _commands(rows, choices, draft.dry_run)
+    unresolved = [f._asdict() for f in Runner(changes.project).check().blocking if f.id not in explained]
+    commands = _commands(rows, choices, changes.dry_run)
     return {
-        "applied": not draft.dry_run,
+        "applied": not changes.dry_run,
         "problems": rows,
         "unresolved": unresolved,
         "commands": commands,
@@ -71,11 +71,11 @@ def _commands(rows: list[dict[str, Any]], choices: Sequence[str], dry_run: bool)
     return [apply] if rows and dry_run else []
 
 
-def _next_problems(draft: Draft, seen: set[str]) -> list[Problem]:
+def _next_problems(changes: ChangeSet, seen: set[str]) -> list[Problem]:
     """The new problems of the first kind that has any."""
     for diagnose in _DIAGNOSES:
         # What keeps a diagnosis from being made is itself a FAIL, which is listed at the end.
         with suppress(CaspError):
-            if problems := [problem for problem in diagnose(draft) if problem.id not in seen]:
+            if problems := [problem for problem in diagnose(changes) if problem.id not in seen]:
                 return problems
     return []

@@ -4,57 +4,57 @@ from collections.abc import Iterator
 from functools import partial
 
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.logs import declared_phases
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
-from casp_core.planning.deferral import requeue, shelve
-from casp_core.planning.queue_edits import file_all_under, point_at, prompt_at, take_out
+from casp_core.planning.deferral import move_to_backlog, requeue
+from casp_core.planning.queue_edits import move_all_to_list, point_at, prompt_at, unlink
 from casp_core.planning.shipping import move_on, ship
 from casp_core.recovery.problems import MOVE_ON, REDO, Problem, Remedy
 
 
-def lost_pointer(draft: Draft) -> Iterator[Problem]:
-    project, pointer = draft.project, draft.project.state.raw.get("next_prompt")
+def lost_pointer(changes: ChangeSet) -> Iterator[Problem]:
+    project, pointer = changes.project, changes.project.state.raw.get("next_prompt")
     head = project.head if isinstance(pointer, str) else None
     is_blank = pointer is None or (isinstance(pointer, str) and not pointer.strip())
     # Any file can be pointed at, and a README or a log must not be made into a prompt.
     is_prompt = head and (head.status or head.conflict_line or head in project.prompts)
     if not (is_blank or is_prompt):
-        remedy = Remedy("point it at the first open phase, or at nothing if there is none", partial(_repoint, draft))
+        remedy = Remedy("point it at the first open phase, or at nothing if there is none", partial(_repoint, changes))
         yield Problem("pointer.lost", f"next_prompt names no prompt: {pointer}", [remedy])
 
 
-def _repoint(draft: Draft) -> None:
-    draft.set_state(next_prompt=None)
-    queue = draft.project.queue
-    named = queue.find(draft.project.state.text("next_phase"))
-    point_at(draft, queue.phase_of(named) if named and named.is_open else queue.successor)
+def _repoint(changes: ChangeSet) -> None:
+    changes.set_state(next_prompt=None)
+    queue = changes.project.queue
+    named = queue.find(changes.project.state.text("next_phase"))
+    point_at(changes, queue.phase_of(named) if named and named.is_open else queue.successor)
 
 
-def repeated_history(draft: Draft) -> Iterator[Problem]:
-    names = draft.project.state.names("phases_shipped")
+def repeated_history(changes: ChangeSet) -> Iterator[Problem]:
+    names = changes.project.state.names("phases_shipped")
     unique = list(dict.fromkeys(names))
     if unique != names:
-        remedy = Remedy("keep the first entry of each", partial(draft.set_state, phases_shipped=unique))
+        remedy = Remedy("keep the first entry of each", partial(changes.set_state, phases_shipped=unique))
         yield Problem("lists.repeated", "phases_shipped has duplicates", [remedy])
 
 
-def misfiled_phases(draft: Draft) -> Iterator[Problem]:
+def misfiled_phases(changes: ChangeSet) -> Iterator[Problem]:
     """Where a list and a prompt disagree, the prompt is the record."""
     remedies = {
         "shipped": ("move it to phases_shipped", _file_as_shipped),
-        "archived": ("take it out of the lists, and pass the pointer on if it has it", take_out),
-        "deferred": ("move it to phases_backlog, as its deferral says", shelve),
+        "archived": ("take it out of the lists, and pass the pointer on if it has it", unlink),
+        "deferred": ("move it to phases_backlog, as its deferral says", move_to_backlog),
     }
     groups: dict[str, dict[Document, str]] = {}
-    for prompt, standing, where in _misfiled(draft.project):
+    for prompt, standing, where in _misfiled(changes.project):
         groups.setdefault(standing, {}).setdefault(prompt, where)
-    queue = draft.project.queue
+    queue = changes.project.queue
     for standing, prompts in groups.items():
         summary, mend = remedies.get(standing, ("set its status to queued", _requeue_all))
-        remedy = Remedy(summary, partial(mend, draft, [prompt.path for prompt in prompts]))
+        remedy = Remedy(summary, partial(mend, changes, [prompt.path for prompt in prompts]))
         for prompt, where in prompts.items():
             name = queue.id_of(prompt)
             yield Problem(f"lists.{standing}.{name}", f"{name} is in {where}, but its prompt is {standing}", [remedy])
@@ -77,20 +77,20 @@ def _misfiled(project: Project) -> Iterator[tuple[Document, str, str]]:
             yield shelved, shelved.status, "the backlog"
 
 
-def _file_as_shipped(draft: Draft, paths: list[str]) -> None:
-    phases = [draft.project.queue.phase_of(prompt_at(draft, path)) for path in paths]
-    file_all_under(draft, draft.project, phases, "phases_shipped")
+def _file_as_shipped(changes: ChangeSet, paths: list[str]) -> None:
+    phases = [changes.project.queue.phase_of(prompt_at(changes, path)) for path in paths]
+    move_all_to_list(changes, changes.project, phases, "phases_shipped")
 
 
-def _requeue_all(draft: Draft, paths: list[str]) -> None:
-    for prompt in [prompt_at(draft, path) for path in paths]:
-        requeue(draft, prompt)
+def _requeue_all(changes: ChangeSet, paths: list[str]) -> None:
+    for prompt in [prompt_at(changes, path) for path in paths]:
+        requeue(changes, prompt)
 
 
-def disputed_phases(draft: Draft) -> Iterator[Problem]:
+def disputed_phases(changes: ChangeSet) -> Iterator[Problem]:
     """Phases that the history calls shipped, while the queue or their own prompt holds them as open."""
-    project, queue = draft.project, draft.project.queue
-    queued = {phase.key for phase in (*queue.line, *queue.listed("phases_queued"))}
+    project, queue = changes.project, changes.project.queue
+    queued = {phase.key for phase in (*queue.open_phases, *queue.listed("phases_queued"))}
     shipped = {phase.key: phase for phase in queue.listed("phases_shipped")}.values()
     disputed = [phase for phase in shipped if (phase.prompt.is_open if phase.prompt else phase.key in queued)]
     if not disputed:
@@ -109,7 +109,7 @@ def disputed_phases(draft: Draft) -> Iterator[Problem]:
     for (ways, needs_a_choice), phases in groups.items():
         names = [phase.id for phase in phases]
         remedies = [
-            Remedy(summary, partial(mend, draft, names), way if needs_a_choice else None)
+            Remedy(summary, partial(mend, changes, names), way if needs_a_choice else None)
             for way, (summary, mend) in mends.items()
             if way in ways
         ]
@@ -127,54 +127,54 @@ def _ways_to_settle(project: Project, phase: Phase, is_logged: bool) -> tuple[st
 def _can_ship(project: Project, phase: Phase) -> bool:
     """A resolution that `ship` would refuse is not offered."""
     try:
-        ship(Draft(project), phase)
+        ship(ChangeSet(project), phase)
     except CaspError:
         return False
     return True
 
 
-def _accept(draft: Draft, names: list[str]) -> None:
-    project = draft.project
+def _accept(changes: ChangeSet, names: list[str]) -> None:
+    project = changes.project
     phases = [Phase(name, project.queue.find(name)) for name in names]
-    file_all_under(draft, project, phases, "phases_shipped")
+    move_all_to_list(changes, project, phases, "phases_shipped")
     for name in (phase.id for phase in phases if phase.prompt):
-        ship(draft, Phase(name, draft.project.queue.find(name)))
+        ship(changes, Phase(name, changes.project.queue.find(name)))
 
 
-def _queue_again(draft: Draft, names: list[str]) -> None:
-    project = draft.project
-    file_all_under(draft, project, [Phase(name, project.queue.find(name)) for name in names], "phases_queued")
-    _unship(draft, names)
+def _queue_again(changes: ChangeSet, names: list[str]) -> None:
+    project = changes.project
+    move_all_to_list(changes, project, [Phase(name, project.queue.find(name)) for name in names], "phases_queued")
+    _unship(changes, names)
 
 
-def _unship(draft: Draft, names: list[str]) -> None:
-    queue = draft.project.queue
+def _unship(changes: ChangeSet, names: list[str]) -> None:
+    queue = changes.project.queue
     gone = {queue.find(name) or name for name in names}
-    draft.set_state(phases_shipped=[phase.id for phase in queue.listed("phases_shipped") if phase.key not in gone])
+    changes.set_state(phases_shipped=[phase.id for phase in queue.listed("phases_shipped") if phase.key not in gone])
 
 
-def finished_head(draft: Draft) -> Iterator[Problem]:
-    project, head = draft.project, draft.project.head
+def finished_head(changes: ChangeSet) -> Iterator[Problem]:
+    project, head = changes.project, changes.project.head
     if head and head.status == "shipped":
         phase, waiting = project.queue.phase_of(head), project.queue.successor
         onward = waiting.id if waiting else "nothing"
         remedies = [
-            Remedy(f"point at {onward}", partial(move_on, draft, project, phase), MOVE_ON),
-            Remedy(f"queue {phase.id} again, to redo it on purpose", partial(_redo, draft, phase.id, head), REDO),
+            Remedy(f"point at {onward}", partial(move_on, changes, project, phase), MOVE_ON),
+            Remedy(f"queue {phase.id} again, to redo it on purpose", partial(_redo, changes, phase.id, head), REDO),
         ]
         summary = f"the head, {phase.id}, has shipped"
         yield Problem(f"pointer.shipped.{phase.id}", summary, remedies, ("next_prompt.status",))
 
 
-def _redo(draft: Draft, name: str, head: Document) -> None:
-    queued = draft.project.state.names("phases_queued")
-    _unship(draft, [name])
-    requeue(draft, head)
-    draft.set_state(phases_queued=[name, *queued])
+def _redo(changes: ChangeSet, name: str, head: Document) -> None:
+    queued = changes.project.state.names("phases_queued")
+    _unship(changes, [name])
+    requeue(changes, head)
+    changes.set_state(phases_queued=[name, *queued])
 
 
-def skipped_work(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
+def skipped_work(changes: ChangeSet) -> Iterator[Problem]:
+    project = changes.project
     first, seen = project.head, set()
     while first and (before := project.plans.open_predecessor(first)):
         if before in seen:
@@ -183,30 +183,30 @@ def skipped_work(draft: Draft) -> Iterator[Problem]:
         first = before
     if first and first is not project.head:
         phase = project.queue.phase_of(first)
-        remedy = Remedy(f"point at {phase.id}", partial(point_at, draft, phase))
+        remedy = Remedy(f"point at {phase.id}", partial(point_at, changes, phase))
         yield Problem(f"pointer.skips.{phase.id}", f"the head skips {phase.id}, which is still open", [remedy])
 
 
-def missing_head(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
+def missing_head(changes: ChangeSet) -> Iterator[Problem]:
+    project = changes.project
     if not project.state.next_prompt and (waiting := project.queue.successor):
-        remedy = Remedy(f"point at {waiting.id}", partial(point_at, draft, waiting))
+        remedy = Remedy(f"point at {waiting.id}", partial(point_at, changes, waiting))
         yield Problem(f"pointer.missing.{waiting.id}", f"there is no head, but {waiting.id} is waiting", [remedy])
 
 
-def abandoned_head(draft: Draft) -> Iterator[Problem]:
-    git, head = draft.project.git, draft.project.head
+def abandoned_head(changes: ChangeSet) -> Iterator[Problem]:
+    git, head = changes.project.git, changes.project.head
     if not (head and head.status == "in-progress" and head.meta.get("branch") and git.head):
         return
     branch = head.meta["branch"]
     local = git.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
     remote = git.git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
     if branch not in local + remote:
-        remedy = Remedy("make it queued again, keeping the items that are done", partial(_abandon, draft, head))
+        remedy = Remedy("make it queued again, keeping the items that are done", partial(_abandon, changes, head))
         summary = f"{head.slug} was begun on the branch {branch}, which is gone"
         yield Problem(f"head.abandoned.{head.slug}", summary, [remedy])
 
 
-def _abandon(draft: Draft, head: Document) -> None:
-    requeue(draft, head)
-    draft.unset_meta(head.path, "branch")
+def _abandon(changes: ChangeSet, head: Document) -> None:
+    requeue(changes, head)
+    changes.unset_meta(head.path, "branch")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.git import search
 from casp_core.git.commits import Commit
 from casp_core.git.repository import is_hex
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.evidence import Unproven, split, unproven
 from casp_core.model.items import Item
 from casp_core.model.project import Project
@@ -17,31 +17,31 @@ from casp_core.recovery.problems import Problem, Remedy
 _REACH = "--max-count=2000"
 
 
-def replaced_last_commit(draft: Draft) -> Iterator[Problem]:
-    project = draft.project
+def replaced_last_commit(changes: ChangeSet) -> Iterator[Problem]:
+    project = changes.project
     old = project.state.text("last_commit")
-    failing = is_hex(old) and any(f.id == "last_commit.git" for f in Judge(project).check(["CASP-GIT-001"]).blocking)
+    failing = is_hex(old) and any(f.id == "last_commit.git" for f in Runner(project).check(["CASP-GIT-001"]).blocking)
     if failing and (new := _Rewrites(project).replacement(old, STATE_FILE)):
-        remedy = Remedy(f"record {new}, which replaced it", partial(draft.set_state, last_commit=new))
+        remedy = Remedy(f"record {new}, which replaced it", partial(changes.set_state, last_commit=new))
         yield Problem("commit.replaced", f"last_commit, {old}, is no longer in the history of HEAD", [remedy])
 
 
-def replaced_evidence(draft: Draft) -> Iterator[Problem]:
-    project, rewrites = draft.project, _Rewrites(draft.project)
+def replaced_evidence(changes: ChangeSet) -> Iterator[Problem]:
+    project, rewrites = changes.project, _Rewrites(changes.project)
     found: dict[Unproven, str] = {}
     for proof in unproven(project, project.plans.all_items):
         if proof.is_commit and (new := rewrites.replacement(split(proof.text)[1], proof.item.path)):
             found[proof] = new
-    recite = partial(_recite, draft, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})
+    recite = partial(_recite, changes, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})
     for (item, text, *_), new in found.items():
         summary = f"{item.ref} cites {text}, which is no longer in history"
         yield Problem(f"evidence.{item.ref}.{text}", summary, [Remedy(f"cite {new}, which replaced it", recite)])
 
 
-def _recite(draft: Draft, replacements: dict[tuple[Item, str], str]) -> None:
+def _recite(changes: ChangeSet, replacements: dict[tuple[Item, str], str]) -> None:
     for item in dict.fromkeys(item for item, _ in replacements):
         evidence = dict.fromkeys(replacements.get((item, text), text) for text in item.evidence)
-        draft.set_meta(item.path, *item.place("done"), evidence=list(evidence))
+        changes.set_meta(item.path, *item.place("done"), evidence=list(evidence))
 
 
 class _Rewrites:

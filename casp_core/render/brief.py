@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from casp_core.render.style import Paint
+from casp_core.render.style import Style
 
 
-def brief_text(brief: dict[str, Any], paint: Paint) -> list[str]:
-    lines = [f"{paint(label, 'bold')}: {paint(text)}" for label, text in _facts(brief).items()]
+def brief_text(brief: dict[str, Any], style: Style) -> list[str]:
+    lines = [f"{style(label, 'bold')}: {style(text)}" for label, text in _facts(brief).items()]
     for key, rows in _lists(brief).items():
         if key in brief["left_out"]:
             rows.append(f"({brief['left_out'][key]} more left out)")
         if key == "drift" and not rows:
             rows.append("none")
         if rows:
-            lines += [f"{paint(key.capitalize(), 'bold')}:", *(f"  {paint(row)}" for row in rows)]
+            lines += [f"{style(key.capitalize(), 'bold')}:", *(f"  {style(row)}" for row in rows)]
     return [*lines, "`casp work continue` gives the next step, and `casp plan show` the whole plan."]
 
 

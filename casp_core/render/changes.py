@@ -3,8 +3,8 @@
 from difflib import unified_diff
 from typing import Any
 
-from casp_core.model.change_set import Draft
-from casp_core.render.style import Paint
+from casp_core.model.change_set import ChangeSet
+from casp_core.render.style import Style
 from casp_core.storage.transaction import Edit
 
 _STYLES = {"+": "pass", "-": "fail", "@": "note"}
@@ -21,17 +21,17 @@ def _lines(content: bytes | None) -> list[str]:
     return (content or b"").decode(errors="replace").splitlines()
 
 
-def dry_run_text(draft: Draft, paint: Paint) -> list[str]:
-    diff = [paint(line.expandtabs(), _STYLES.get(line[:1])) for edit in draft.edits for line in diff_lines(edit)]
+def dry_run_text(changes: ChangeSet, style: Style) -> list[str]:
+    diff = [style(line.expandtabs(), _STYLES.get(line[:1])) for edit in changes.edits for line in diff_lines(edit)]
     return [
         *diff,
-        paint("Dry run: nothing was written. A real run would say:", "bold"),
-        *(f"  {paint(n)}" for n in draft.notes),
+        style("Dry run: nothing was written. A real run would say:", "bold"),
+        *(f"  {style(n)}" for n in changes.notes),
     ]
 
 
-def changes_json(draft: Draft) -> dict[str, Any]:
-    found = {"notes": draft.notes, "changed": [edit.path for edit in draft.edits], "dry_run": draft.dry_run}
-    if draft.dry_run:
-        found["diff"] = [line for edit in draft.edits for line in diff_lines(edit)]
+def changes_json(changes: ChangeSet) -> dict[str, Any]:
+    found = {"notes": changes.notes, "changed": [edit.path for edit in changes.edits], "dry_run": changes.dry_run}
+    if changes.dry_run:
+        found["diff"] = [line for edit in changes.edits for line in diff_lines(edit)]
     return found

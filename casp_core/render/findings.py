@@ -2,71 +2,71 @@
 
 from casp_core.engine.engine_checks import RULES_COMPILE
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding, Report
-from casp_core.render.style import RULE, Paint
+from casp_core.render.style import RULE, Style
 from casp_core.text import counted, shorten
 
 _INDENT = " " * 8
 _WIDEST = 2000
 
 
-def finding_lines(finding: Finding, paint: Paint) -> list[str]:
+def finding_lines(finding: Finding, style: Style) -> list[str]:
     # Only a diagnostic, which ends with two lines of underlined source, may take more than one line.
     detail, *excerpt = finding.detail.rsplit("\n", 2) if finding.rule == RULES_COMPILE.code else [finding.detail]
     if finding.severity != PASS and finding.path and not (detail or finding.path in finding.label):
         detail = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    code = "" if finding.severity == PASS else f"{paint(finding.rule, 'bold')} "
-    note = paint(f" · {shorten(detail, _WIDEST)}", "dim") if detail else ""
-    label = paint(shorten(finding.label, _WIDEST))
-    lines = [f"  {paint(finding.severity.upper(), finding.severity)}  {code}{label}{note}"]
-    lines += [_INDENT + paint(line) for line in excerpt]
+    code = "" if finding.severity == PASS else f"{style(finding.rule, 'bold')} "
+    note = style(f" · {shorten(detail, _WIDEST)}", "dim") if detail else ""
+    label = style(shorten(finding.label, _WIDEST))
+    lines = [f"  {style(finding.severity.upper(), finding.severity)}  {code}{label}{note}"]
+    lines += [_INDENT + style(line) for line in excerpt]
     if finding.fix and finding.severity != PASS:
-        lines.append(_INDENT + paint(f"→ {finding.fix}", "note"))
+        lines.append(_INDENT + style(f"→ {finding.fix}", "note"))
     return lines
 
 
-def findings_text(findings: list[Finding], paint: Paint) -> list[str]:
-    return [line for finding in findings for line in finding_lines(finding, paint)]
+def findings_text(findings: list[Finding], style: Style) -> list[str]:
+    return [line for finding in findings for line in finding_lines(finding, style)]
 
 
-def tally(report: Report, paint: Paint) -> str:
-    return " · ".join(paint(f"{n} {level.upper()}", level if n else "dim") for level, n in report.summary.items())
+def tally(report: Report, style: Style) -> str:
+    return " · ".join(style(f"{n} {level.upper()}", level if n else "dim") for level, n in report.summary.items())
 
 
-def report_text(report: Report, paint: Paint, quiet: bool = False, title: str = "casp:check") -> list[str]:
+def report_text(report: Report, style: Style, quiet: bool = False, title: str = "casp:check") -> list[str]:
     if quiet and not report.blocking:
         return []
     return [
-        f"{paint(title, 'bold')} · {tally(report, paint)}",
-        paint(RULE, "dim"),
-        *findings_text(report.raised if quiet else report.findings, paint),
+        f"{style(title, 'bold')} · {tally(report, style)}",
+        style(RULE, "dim"),
+        *findings_text(report.raised if quiet else report.findings, style),
         "",
-        _verdict(report, paint),
+        _verdict(report, style),
     ]
 
 
-def _verdict(report: Report, paint: Paint) -> str:
+def _verdict(report: Report, style: Style) -> str:
     if report.blocking:
-        return paint(f"✗ {counted(len(report.blocking), 'drift')} detected. Push blocked — fix before push.", FAIL)
+        return style(f"✗ {counted(len(report.blocking), 'drift')} detected. Push blocked — fix before push.", FAIL)
     if report.raised:
-        return paint(f"✓ No drift, with {counted(len(report.raised), 'warning')}.", WARN)
-    return paint("✓ No drift." if report.findings else "✓ No drift: none of these rules applies here.", PASS)
+        return style(f"✓ No drift, with {counted(len(report.raised), 'warning')}.", WARN)
+    return style("✓ No drift." if report.findings else "✓ No drift: none of these rules applies here.", PASS)
 
 
-def series_text(reports: list[tuple[str, Report]], noun: str, paint: Paint, quiet: bool = False) -> list[str]:
+def series_text(reports: list[tuple[str, Report]], noun: str, style: Style, quiet: bool = False) -> list[str]:
     """A line for each of several named reports, with whatever each raised."""
     failed = sum(report.exit_code for _, report in reports)
     if quiet and not failed:
         return []
     if not reports:
-        return [paint(f"There is no {noun} to check, so nothing was checked.", WARN)]
+        return [style(f"There is no {noun} to check, so nothing was checked.", WARN)]
     lines = []
     for name, report in reports:
         if report.blocking or not quiet:
-            mark = paint("✗", FAIL) if report.blocking else paint("✓", PASS)
-            lines += [f"{mark} {paint(name, 'bold')} · {tally(report, paint)}", *findings_text(report.raised, paint)]
+            mark = style("✗", FAIL) if report.blocking else style("✓", PASS)
+            lines += [f"{mark} {style(name, 'bold')} · {tally(report, style)}", *findings_text(report.raised, style)]
     total = counted(len(reports), noun)
     return [
         *lines,
         "",
-        paint(f"✗ Drift in {failed} of {total}.", FAIL) if failed else paint(f"✓ No drift in {total}.", PASS),
+        style(f"✗ Drift in {failed} of {total}.", FAIL) if failed else style(f"✓ No drift in {total}.", PASS),
     ]

@@ -4,20 +4,20 @@ import json
 from typing import Any
 
 from casp_core.engine.finding import FAIL, PASS
-from casp_core.render.style import Paint
+from casp_core.render.style import Style
 from casp_core.text import counted
 
 _SHOWN = 30
 
 
-def state_diff_text(diff: dict[str, Any], paint: Paint) -> list[str]:
-    lines = [paint(f"casp/state.json · {diff['from']} → {diff['to']}", "bold")]
+def state_diff_text(diff: dict[str, Any], style: Style) -> list[str]:
+    lines = [style(f"casp/state.json · {diff['from']} → {diff['to']}", "bold")]
     for change in diff["changes"]:
         removed, added = _removed_and_added(change)
         remark = "" if removed or added else " (the same entries, reordered or repeated)"
-        lines.append(f"  {paint(change['field'])}{remark}")
-        lines += [f"    {paint(f'- {entry}', FAIL)}" for entry in removed]
-        lines += [f"    {paint(f'+ {entry}', PASS)}" for entry in added]
+        lines.append(f"  {style(change['field'])}{remark}")
+        lines += [f"    {style(f'- {entry}', FAIL)}" for entry in removed]
+        lines += [f"    {style(f'+ {entry}', PASS)}" for entry in added]
     if not diff["changes"]:
         lines.append("  nothing changed")
     return lines
@@ -37,16 +37,16 @@ def _spelled(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def audit_text(audit: dict[str, Any], shallow: bool, paint: Paint) -> list[str]:
+def audit_text(audit: dict[str, Any], shallow: bool, style: Style) -> list[str]:
     mark = audit["watermark"]
     if audit["watermarkOrphaned"] and shallow:
-        return [paint(f"last_deep_audit, {mark}, is not in this shallow clone; run `git fetch --unshallow`")]
+        return [style(f"last_deep_audit, {mark}, is not in this shallow clone; run `git fetch --unshallow`")]
     if audit["watermarkOrphaned"]:
-        return [paint(f"last_deep_audit, {mark}, is not in HEAD's history; `casp audit bump REV` resets it")]
+        return [style(f"last_deep_audit, {mark}, is not in HEAD's history; `casp audit bump REV` resets it")]
     amount = f"{counted(audit['unauditedCount'], 'commit')} and {counted(len(audit['files']), 'file')}"
-    lines = [paint(f"{amount} since the audit of {mark}" if mark else f"{amount} have never been audited", "bold")]
+    lines = [style(f"{amount} since the audit of {mark}" if mark else f"{amount} have never been audited", "bold")]
     for rows in (audit["commits"], audit["files"]):
-        lines += [f"  {paint(row)}" for row in rows[:_SHOWN]]
+        lines += [f"  {style(row)}" for row in rows[:_SHOWN]]
         if len(rows) > _SHOWN:
             lines.append(f"  … and {len(rows) - _SHOWN} more")
     return lines

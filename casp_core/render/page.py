@@ -24,13 +24,13 @@ class _Compiled(BytecodeCache):
     """Compiling the templates takes longer than all the rest. Jinja's own caches use pickle."""
 
     def __init__(self, cache: Cache) -> None:
-        self._cache, self._shelf = cache, f"templates:{jinja2.__version__}:{code_stamp(os.path.dirname(__file__))}"
+        self._cache, self._table = cache, f"templates:{jinja2.__version__}:{code_stamp(os.path.dirname(__file__))}"
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._cache.table(self._shelf).get((bucket.key, bucket.checksum))
+        bucket.code = self._cache.table(self._table).get((bucket.key, bucket.checksum))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._cache.put(self._shelf, (bucket.key, bucket.checksum), bucket.code, most=20)
+        self._cache.put(self._table, (bucket.key, bucket.checksum), bucket.code, most=20)
 
 
 def page_html(view: dict[str, Any], cache: Cache) -> bytes:

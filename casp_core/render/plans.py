@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from casp_core.render.style import Paint
+from casp_core.render.style import Style
 from casp_core.text import shorten
 
 View = dict[str, Any]
@@ -19,29 +19,29 @@ _MARKS = {
 }
 
 
-def bounded(lines: list[str], everything: bool, paint: Paint) -> list[str]:
+def bounded(lines: list[str], everything: bool, style: Style) -> list[str]:
     """A listing must not flood the context of the agent that asked for it."""
     if everything or len(lines) <= MOST_LINES:
         return lines
-    return [*lines[:MOST_LINES], paint(f"… and {len(lines) - MOST_LINES} more lines; --all shows them", "dim")]
+    return [*lines[:MOST_LINES], style(f"… and {len(lines) - MOST_LINES} more lines; --all shows them", "dim")]
 
 
 def _tally(counts: View) -> str:
     return "{phases_shipped}/{phases} phases, {items_done}/{items} items".format(**counts)
 
 
-def list_text(plans: list[View], paint: Paint) -> list[str]:
+def list_text(plans: list[View], style: Style) -> list[str]:
     rows = [(plan["slug"], plan["status"], _tally(plan["progress"]), shorten(plan["goal"], 100)) for plan in plans]
-    return paint.table(list(rows), indent="") or ["There are no plans; `casp plan new GOAL` starts one."]
+    return style.table(list(rows), indent="") or ["There are no plans; `casp plan new GOAL` starts one."]
 
 
-def matches_text(matches: list[View], paint: Paint) -> list[str]:
+def matches_text(matches: list[View], style: Style) -> list[str]:
     lines = []
     for match in matches:
         standing = f"{match['status']}, the same work" if match["same"] else match["status"]
-        lines.append(f"{paint(match['slug'], 'bold')} ({standing})  {paint(match['goal'])}")
+        lines.append(f"{style(match['slug'], 'bold')} ({standing})  {style(match['goal'])}")
         for field, words in match["matched"].items():
-            lines.append(paint(f"  matched in its {field}: {', '.join(words)}", "dim"))
+            lines.append(style(f"  matched in its {field}: {', '.join(words)}", "dim"))
     return lines or ["No plan matches; `casp plan new GOAL` starts one."]
 
 
@@ -49,52 +49,52 @@ def _joined(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
 
 
-def backlog_text(groups: dict[str, list[View]], everything: bool, paint: Paint) -> list[str]:
+def backlog_text(groups: dict[str, list[View]], everything: bool, style: Style) -> list[str]:
     lines, most = [], None if everything else MOST_LINES // len(groups)
     for name, rows in groups.items():
         shown = [(row["ref"], shorten(_joined(row["title"], row["reason"]), 200)) for row in rows[:most]]
         if rows:
-            lines += [paint(name.capitalize(), "bold"), *paint.table(list(shown))]
+            lines += [style(name.capitalize(), "bold"), *style.table(list(shown))]
         if len(rows) > len(shown):
-            lines.append(paint(f"  … and {len(rows) - len(shown)} more; --all shows them", "dim"))
+            lines.append(style(f"  … and {len(rows) - len(shown)} more; --all shows them", "dim"))
     return lines or [f"Nothing is {' or '.join(groups)}."]
 
 
-def tree_text(view: View, everything: bool, paint: Paint) -> list[str]:
+def tree_text(view: View, everything: bool, style: Style) -> list[str]:
     lines = []
     for plan in view["plans"]:
-        lines += ["", *_heading(plan, paint), *_phases(plan["phases"], everything, paint)]
+        lines += ["", *_heading(plan, style), *_phases(plan["phases"], everything, style)]
     if view["unplanned"]:
-        lines += ["", paint("Phases in no plan", "bold"), *_phases(view["unplanned"], everything, paint)]
+        lines += ["", style("Phases in no plan", "bold"), *_phases(view["unplanned"], everything, style)]
     if not lines:
         return ["There are no plans or open phases; `casp plan new GOAL` starts one."]
-    return bounded(lines[1:], everything, paint)
+    return bounded(lines[1:], everything, style)
 
 
-def _heading(plan: View, paint: Paint) -> list[str]:
+def _heading(plan: View, style: Style) -> list[str]:
     counts = plan["progress"]
-    bar = paint.bar(counts["items_done"] + counts["phases_shipped"], counts["items"] + counts["phases"])
-    lines = [f"{paint(plan['slug'], 'bold')}  {paint(plan['goal'])}", f"{bar} {_tally(counts)} · {plan['status']}"]
+    bar = style.bar(counts["items_done"] + counts["phases_shipped"], counts["items"] + counts["phases"])
+    lines = [f"{style(plan['slug'], 'bold')}  {style(plan['goal'])}", f"{bar} {_tally(counts)} · {plan['status']}"]
     if plan["boundary"]:
-        lines.append(paint(f"Boundary: {plan['boundary']}", "warn"))
+        lines.append(style(f"Boundary: {plan['boundary']}", "warn"))
     if plan["links"]:
-        lines.append(paint(f"Links: {', '.join(plan['links'])}", "dim"))
+        lines.append(style(f"Links: {', '.join(plan['links'])}", "dim"))
     return lines
 
 
-def _phases(phases: list[View], everything: bool, paint: Paint) -> list[str]:
+def _phases(phases: list[View], everything: bool, style: Style) -> list[str]:
     shipped = [phase["id"] for phase in phases if phase["status"] == "shipped"]
     hidden = set() if everything else set(shipped[:-_SHIPPED_SHOWN])
-    lines = [f"├─ {paint('✓', 'pass')} {len(hidden)} earlier phases have shipped"] if hidden else []
+    lines = [f"├─ {style('✓', 'pass')} {len(hidden)} earlier phases have shipped"] if hidden else []
     for phase in phases:
         if phase["id"] in hidden:
             continue
         branch, stem = ("└─", "   ") if phase is phases[-1] else ("├─", "│  ")
         state = "deferred" if phase["deferred"] else phase["status"]
-        lines.append(f"{branch} {_line(phase, state, _phase_notes(phase), paint)}")
+        lines.append(f"{branch} {_line(phase, state, _phase_notes(phase), style)}")
         for item in phase["items"]:
             twig = "└─" if item is phase["items"][-1] else "├─"
-            lines.append(f"{stem}{twig} {_line(item, item['state'], _item_notes(item), paint)}")
+            lines.append(f"{stem}{twig} {_line(item, item['state'], _item_notes(item), style)}")
     return lines
 
 
@@ -124,12 +124,12 @@ def _proof(evidence: str) -> str:
     return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
 
 
-def _line(work: View, state: str, notes: list[str], paint: Paint) -> str:
+def _line(work: View, state: str, notes: list[str], style: Style) -> str:
     if deferral := work["deferred"]:
         when = f" until {deferral['until']}" if deferral["until"] else ""
         notes.append(f"deferred{when}: {deferral['note']}")
     if work["holder"]:
         notes.append(f"held by {work['holder']}")
-    name = f"{paint(*_MARKS.get(state, ('○', None)))} {paint(work['id'], 'bold')}"
-    parts = (name, paint(shorten(work["title"], 200)), paint(shorten(_joined(*notes), 400), "dim"))
+    name = f"{style(*_MARKS.get(state, ('○', None)))} {style(work['id'], 'bold')}"
+    parts = (name, style(shorten(work["title"], 200)), style(shorten(_joined(*notes), 400), "dim"))
     return "  ".join(filter(None, parts))

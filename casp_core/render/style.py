@@ -6,13 +6,13 @@ RULE = "─" * 70
 _CODES = {"bold": 1, "dim": 2, "fail": 31, "pass": 32, "warn": 33, "note": 36}
 
 
-class Paint:
+class Style:
     def __init__(self, colour: bool = False) -> None:
         self._colour = colour
 
-    def __call__(self, text: object, style: str | None = None) -> str:
+    def __call__(self, text: object, look: str | None = None) -> str:
         shown = printable(str(text))
-        return f"\x1b[{_CODES[style]}m{shown}\x1b[0m" if self._colour and style and shown else shown
+        return f"\x1b[{_CODES[look]}m{shown}\x1b[0m" if self._colour and look and shown else shown
 
     def bar(self, done: int, total: int, width: int = 24) -> str:
         filled = width * done // total if total else 0

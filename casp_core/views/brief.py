@@ -5,7 +5,7 @@ from typing import Any
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
@@ -23,7 +23,7 @@ _CUTS = ((10, 300), (8, 160), (5, 160), (4, 100), (2, 80), (1, 30), (0, 10))
 
 
 def brief(project: Project, caller: Caller) -> View:
-    report = Judge(project).check()
+    report = Runner(project).check()
     whole: View = {
         "stage": stage_of(project, report, Transaction(project.root).was_interrupted)[0],
         **dict.fromkeys(("plan", "phase", "next", "progress")),
@@ -55,7 +55,7 @@ def _cut(value: Any, most: int, width: int) -> Any:
 
 def _current_plan(project: Project) -> Plan | None:
     plans = project.plans
-    queued = (plans.plan_of(prompt) for prompt in plans.line)
+    queued = (plans.plan_of(prompt) for prompt in plans.open_prompts)
     others = sorted((plan for plan in plans.plans.values() if not plan.is_archived), key=lambda plan: plan.is_complete)
     return next(filter(None, queued), None) or next(iter(others), None)
 

@@ -9,7 +9,7 @@ from casp_core.claims.guard import CLAIMS
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller, Leases, holder
 from casp_core.engine.finding import PASS, Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document
 from casp_core.model.evidence import split, unproven
@@ -26,7 +26,7 @@ _PLANS_IN_FULL, _MOST_PHASES, _FEW_PHASES = 8, 40, 4
 
 def overview(project: Project) -> View:
     """A part that cannot be read is None, with its cause in `unavailable`. The others are still there."""
-    report = Judge(project).check()
+    report = Runner(project).check()
     view: View = {
         "project": {"name": os.path.basename(project.root), "version": None},
         "today": str(project.today),

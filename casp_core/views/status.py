@@ -5,7 +5,7 @@ from typing import Any
 
 from casp_core import __version__
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, Unavailable
 from casp_core.git.process import literal
 from casp_core.git.repository import Repository
@@ -16,14 +16,14 @@ _RECENT = ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD")
 _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
 
 
-def start_git(judge: Judge) -> None:
+def start_git(runner: Runner) -> None:
     """Set git to work on everything that the screen shows, beside what the check asks of it."""
-    project = judge.project
+    project = runner.project
     project.require()
     if (git := project.repository) and git.top:
         with suppress(CaspError):
             git.git.start(*_recent(git))
-            judge.get_ready()
+            runner.get_ready()
             _scan(project).start_summary(git.prefix)
 
 
@@ -100,7 +100,7 @@ def surroundings(project: Project) -> dict[str, Any]:
         found["commits"] = git.git.formatted(*_recent(git))
     for path, start in _NOTES.items():
         with suppress(Unavailable):
-            notes = project.library.folder("casp").get(path)
+            notes = project.documents.folder("casp").get(path)
             for section in notes.sections if notes else ():
                 if section.level == 2 and section.title.lower().replace("-", "—").startswith(start):
                     found["notes"].setdefault(section.title, section.text)

@@ -5,40 +5,40 @@ from typing import Any
 
 from casp_core.engine.hooks import Candidate
 from casp_core.engine.plugin_calls import describe
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.items import Item
 from casp_core.model.project import Project
 from casp_core.planning import facts, history
 from casp_core.planning.backlog import deferrals, is_forgotten, unlisted
-from casp_core.planning.deferral import enqueue, rehome
+from casp_core.planning.deferral import enqueue, move_item_to_new_phase
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import known_phase, slug_from
-from casp_core.planning.validation import vet
+from casp_core.planning.validation import validate
 from casp_core.text import counted, shell_line, suggestion
 
 _SHOWN = 100
 
 
-def find(draft: Draft, take: Sequence[str]) -> dict[str, Any]:
+def find(changes: ChangeSet, take: Sequence[str]) -> dict[str, Any]:
     """Queue what is ready, and whatever `take` names of the rest."""
-    if ready := _ready(draft.project):
-        enqueue(draft, [prompt.path for prompt in ready])
-    offered, failures = _survey(draft.project)
+    if ready := _ready(changes.project):
+        enqueue(changes, [prompt.path for prompt in ready])
+    offered, failures = _survey(changes.project)
     for name in dict.fromkeys(take):
         if name in offered:
-            _take(draft, offered.pop(name))
-        elif not any(phase.id == name for phase in draft.project.queue.line):
+            _take(changes, offered.pop(name))
+        elif not any(phase.id == name for phase in changes.project.queue.open_phases):
             hint = suggestion(name, offered) or "`casp work find` lists what is"
             raise CaspError(f"'{name}' is not on offer; {hint}")
     if take:
-        vet(draft, "queue that work")
-    queued, rest = [phase.id for phase in draft.project.queue.line], list(offered.values())
+        validate(changes, "queue that work")
+    queued, rest = [phase.id for phase in changes.project.queue.open_phases], list(offered.values())
     listed = [{"id": c.id, "title": c.title, "reason": c.reason} for c in rest[:_SHOWN]]
     found = {"queued": queued, "candidates": listed, "candidates_left_out": len(rest) - len(listed)}
-    return found | {"failed_sources": failures} | _advice(draft.project, queued, rest)
+    return found | {"failed_sources": failures} | _advice(changes.project, queued, rest)
 
 
 def _advice(project: Project, queued: list[str], candidates: list[Candidate]) -> dict[str, Any]:
@@ -102,11 +102,11 @@ def _audit(project: Project) -> Iterator[Candidate]:
 
 def _survey(project: Project) -> tuple[dict[str, Candidate], list[dict[str, str]]]:
     """The candidates by id, and each source that failed."""
-    judge = Judge(project)
+    runner = Runner(project)
     own = (_due_items, _backlog, _forgotten, _stale_facts, _audit)
     sources: list[tuple[str, Callable[[Any], Any], object]] = [(source.__name__[1:], source, project) for source in own]
     sources += [
-        (plugin.name, source, judge.facts) for plugin in judge.registry.plugins for source in plugin.work_sources
+        (plugin.name, source, runner.facts) for plugin in runner.registry.plugins for source in plugin.work_sources
     ]
     offered: dict[str, Candidate] = {}
     failures = []
@@ -121,21 +121,21 @@ def _survey(project: Project) -> tuple[dict[str, Candidate], list[dict[str, str]
     return offered, failures
 
 
-def _take(draft: Draft, candidate: Candidate) -> None:
-    project = draft.project
+def _take(changes: ChangeSet, candidate: Candidate) -> None:
+    project = changes.project
     if isinstance(item := project.plans.find(candidate.id), Item):
-        rehome(draft, item)
+        move_item_to_new_phase(changes, item)
         return
     name = candidate.phase or slug_from(candidate.title)
     phase = known_phase(project, name)
     if phase and phase.prompt and phase.prompt.is_open:
-        enqueue(draft, [phase.prompt.path])
+        enqueue(changes, [phase.prompt.path])
         return
     if phase and (phase.prompt or phase.id in project.state.names("phases_shipped")):
         # Work such as an audit recurs, and ids are never reused.
         name = slug_from(f"{name} {project.today} {project.git.short('HEAD')}")
     elif phase:
         name = phase.id
-    path = draft_phase(draft, name, candidate.title)
-    draft.set_meta(path, title=candidate.title, reason=candidate.reason)
-    enqueue(draft, [path])
+    path = draft_phase(changes, name, candidate.title)
+    changes.set_meta(path, title=candidate.title, reason=candidate.reason)
+    enqueue(changes, [path])

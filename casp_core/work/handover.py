@@ -1,6 +1,6 @@
 """Handing over the head of the queue."""
 
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
@@ -10,7 +10,7 @@ from casp_core.text import counted
 
 def hand_over(project: Project, gated: bool = True) -> Document:
     """The head, or a refusal. With no head or a shipped one there is nothing to hand over, whatever the gate says."""
-    failures = Judge(project).check().blocking if gated else []
+    failures = Runner(project).check().blocking if gated else []
     try:
         head = project.head
     except CaspError:

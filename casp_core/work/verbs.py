@@ -6,9 +6,9 @@ from typing import Any
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
-from casp_core.model.change_set import Draft
+from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.items import Item
 from casp_core.model.project import Project
@@ -27,10 +27,10 @@ _GUARDS = {
 }
 
 
-def work(draft: Draft, verb: str, caller: Caller, take: Sequence[str] = ()) -> Answer:
+def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = ()) -> Answer:
     """`commands` in the answer are what to run next, in order; `command` is the last of them."""
-    report = Judge(draft.project).check()
-    stage, wrong = stage_of(draft.project, report, draft.interrupted)
+    report = Runner(changes.project).check()
+    stage, wrong = stage_of(changes.project, report, changes.interrupted)
     path = route(stage, verb)
     answer: Answer = {"directive": directive(stage, verb), "reason": None, "stage": stage, "path": path}
     answer |= {"landed": None, "stage_after": stage}
@@ -38,11 +38,11 @@ def work(draft: Draft, verb: str, caller: Caller, take: Sequence[str] = ()) -> A
     if wrong:
         answer |= _inconsistent(wrong)
     elif answer["directive"].startswith("guard"):
-        answer |= _guard(draft.project, path[-1])
+        answer |= _guard(changes.project, path[-1])
     else:
         if path[-1] == "end":
             path.append("find")
-        answer |= _proceed(draft, path[-1], caller, take, report)
+        answer |= _proceed(changes, path[-1], caller, take, report)
     return answer | {"landed": path[-1], "command": answer["commands"][-1] if answer["commands"] else None}
 
 
@@ -67,7 +67,7 @@ def _head(project: Project) -> Document:
 
 
 def _guard(project: Project, verb: str) -> Answer:
-    line = project.queue.line
+    line = project.queue.open_phases
     phase = line[0].id if line else project.queue.id_of(_head(project))
     return {
         "reason": "open_work",
@@ -77,28 +77,28 @@ def _guard(project: Project, verb: str) -> Answer:
     }
 
 
-def _proceed(draft: Draft, verb: str, caller: Caller, take: Sequence[str], report: Report) -> Answer:
-    head, answer = draft.project.head, Answer()
+def _proceed(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str], report: Report) -> Answer:
+    head, answer = changes.project.head, Answer()
     if head and head.status == "shipped":
         from casp_core.planning.shipping import close
 
-        close(draft)
-        answer["shipped"] = _summary(draft.before, head)
+        close(changes)
+        answer["shipped"] = _summary(changes.before, head)
     if verb == "find":
         from casp_core.work.discovery import find
 
-        answer |= find(draft, take)
+        answer |= find(changes, take)
     # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
-    if draft.edits:
-        report = Judge(draft.project).check()
-    answer["stage_after"], wrong = stage_of(draft.project, report)
+    if changes.edits:
+        report = Runner(changes.project).check()
+    answer["stage_after"], wrong = stage_of(changes.project, report)
     if wrong:
         return answer | _inconsistent(wrong)
     answer["drift"] = [finding._asdict() for finding in report.worst_first][:_SHOWN]
     if verb == "next":
-        _begin(draft)
+        _begin(changes)
         answer["stage_after"] = "active"
-    return answer if verb == "find" else answer | _carry_on(draft.project, caller, report)
+    return answer if verb == "find" else answer | _carry_on(changes.project, caller, report)
 
 
 def _summary(project: Project, head: Document) -> Answer:
@@ -112,14 +112,14 @@ def _summary(project: Project, head: Document) -> Answer:
     }
 
 
-def _begin(draft: Draft) -> None:
-    project, head = draft.project, _head(draft.project)
+def _begin(changes: ChangeSet) -> None:
+    project, head = changes.project, _head(changes.project)
     phase = project.queue.id_of(head)
-    draft.set_meta(head.path, status="in-progress", started_at=project.today)
+    changes.set_meta(head.path, status="in-progress", started_at=project.today)
     if project.git.branch:
-        draft.set_meta(head.path, branch=project.git.branch)
-    draft.set_state(next_phase=phase)
-    draft.notes.append(f"began {phase}")
+        changes.set_meta(head.path, branch=project.git.branch)
+    changes.set_state(next_phase=phase)
+    changes.notes.append(f"began {phase}")
 
 
 def _carry_on(project: Project, caller: Caller, report: Report) -> Answer:
@@ -145,9 +145,9 @@ def _carry_on(project: Project, caller: Caller, report: Report) -> Answer:
 
 def _in_the_way(project: Project, head: Document) -> list[Item]:
     """The items for which the rules would refuse to ship the phase."""
-    trial = Draft(project)
+    trial = ChangeSet(project)
     trial.set_meta(head.path, status="shipped")
-    refused = {finding.id for finding in Judge(trial.project).check(["CASP-PLAN-004"]).blocking}
+    refused = {finding.id for finding in Runner(trial.project).check(["CASP-PLAN-004"]).blocking}
     return [item for item in project.plans.items_of(head) if f"plan.unfinished.{item.ref}" in refused]
 
 

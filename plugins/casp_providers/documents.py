@@ -16,12 +16,12 @@ class Frontmatter(casp.Provider):
     @casp.fact
     def of(self, path: str | None) -> Document | None:
         """The document at a path. Null if there is no such file, or the path is null."""
-        return None if path is None else self.project.library.get(path)
+        return None if path is None else self.project.documents.get(path)
 
     @casp.fact
     def documents(self, glob: str) -> list[Document]:
         """The documents whose paths match."""
-        return [document for path in self.project.glob(glob) if (document := self.project.library.get(path))]
+        return [document for path in self.project.glob(glob) if (document := self.project.documents.get(path))]
 
 
 class Logs(casp.Provider):

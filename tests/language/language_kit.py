@@ -3,7 +3,7 @@
 import pytest
 
 from casp_core.engine.plugins import registry_of
-from casp_core.engine.rule_fixture import Sandbox
+from casp_core.engine.rule_fixture import RuleFixture
 from casp_core.language.compiler import compile_file, compile_query
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Failure, Program
@@ -19,7 +19,7 @@ DATA = 'files.json("data.json")'
 
 
 def facts():
-    sandbox = Sandbox(registry_of())
+    sandbox = RuleFixture(registry_of())
     for path, text in FILES.items():
         sandbox.write(path, text)
     return sandbox.facts()

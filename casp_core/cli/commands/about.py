@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from casp_core import __version__
-from casp_core.cli.output import painter, say, say_json, tell
+from casp_core.cli.output import say, say_json, style_for, tell
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, Json, Plain
@@ -23,12 +23,12 @@ def doctor(as_json: Json = False, plain: Plain = False) -> None:
 
     # A date of its own, so that not even a bad CASP_TODAY can stop it.
     with open_project(today=date.today()) as project:
-        found, paint = examine(project), painter(plain)
+        found, style = examine(project), style_for(plain)
     if as_json:
         return say_json(found)
     rows = ((check["severity"], check["label"], check["detail"]) for check in found["checks"])
     return say(
-        f"  {paint(level.upper(), level)}  {paint(label)}{paint(detail and f' · {detail}', 'dim')}"
+        f"  {style(level.upper(), level)}  {style(label)}{style(detail and f' · {detail}', 'dim')}"
         for level, label, detail in rows
     )
 

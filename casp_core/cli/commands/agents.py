@@ -32,14 +32,14 @@ def setup(
     from casp_core.install import agents
     from casp_core.model.change_set import writing
 
-    with writing(require_root(), dry_run=dry_run) as draft:
+    with writing(require_root(), dry_run=dry_run) as changes:
         if remove:
-            agents.take_down(draft, target == "claude")
+            agents.take_down(changes, target == "claude")
         else:
-            agents.set_up(draft, target == "claude")
+            agents.set_up(changes, target == "claude")
     if remove and target == "claude" and not dry_run:
-        agents.drop_emptied_folders(draft.before.root)
-    say_written(draft, as_json)
+        agents.drop_emptied_folders(changes.before.root)
+    say_written(changes, as_json)
 
 
 def mcp(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import confirm, on_terminal, painter, say, say_written, tell
+from casp_core.cli.output import confirm, on_terminal, say, say_written, style_for, tell
 from casp_core.errors import UsageError
-from casp_core.model.change_set import Draft, writing
+from casp_core.model.change_set import ChangeSet, writing
 from casp_core.planning import drafting, queue_edits, shipping
 from casp_core.planning.naming import checked_slug
 
@@ -28,17 +28,17 @@ def new(
     """
     if queue and kind == "log":
         raise UsageError("a log cannot be queued")
-    with writing(dry_run=dry_run) as draft:
+    with writing(dry_run=dry_run) as changes:
         if kind == "log":
-            path = drafting.new_log(draft, slug)
+            path = drafting.new_log(changes, slug)
         elif kind == "prompt":
-            path = drafting.new_prompt(draft, checked_slug(slug))
+            path = drafting.new_prompt(changes, checked_slug(slug))
         else:
-            path = drafting.new_prompt(draft, f"discussion-{checked_slug(slug)}", kind=kind)
+            path = drafting.new_prompt(changes, f"discussion-{checked_slug(slug)}", kind=kind)
         if queue:
-            queue_edits.put_in(draft, path)
-            draft.notes.append("queued it")
-    say_written(draft, as_json, {"path": path})
+            queue_edits.insert(changes, path)
+            changes.notes.append("queued it")
+    say_written(changes, as_json, {"path": path})
 
 
 def ship(
@@ -52,10 +52,10 @@ def ship(
 
     $ casp ship 2-refunds --log 26-07-22-001-2-refunds
     """
-    with writing(dry_run=dry_run) as draft:
-        phase = shipping.phase_to_ship(draft.project, slug, prompt)
-        used = shipping.ship(draft, phase, log)
-    say_written(draft, as_json, {"phase": phase.id, "log": used.stem})
+    with writing(dry_run=dry_run) as changes:
+        phase = shipping.phase_to_ship(changes.project, slug, prompt)
+        used = shipping.ship(changes, phase, log)
+    say_written(changes, as_json, {"phase": phase.id, "log": used.stem})
 
 
 def close(
@@ -71,22 +71,22 @@ def close(
     $ casp close --ship
     """
     from casp_core.engine.api import check
-    from casp_core.engine.runner import Judge
+    from casp_core.engine.runner import Runner
     from casp_core.render.findings import report_text
 
-    def closing(dry_run: bool) -> Draft:
-        with writing(dry_run=dry_run) as draft:
-            shipping.close(draft, commit, log, with_ship)
-        return draft
+    def closing(dry_run: bool) -> ChangeSet:
+        with writing(dry_run=dry_run) as changes:
+            shipping.close(changes, commit, log, with_ship)
+        return changes
 
     # The question is asked before the lock is taken, so that nobody waits on a person.
     if not (yes or dry_run or as_json) and on_terminal():
         tell("Closing would leave this:", *(f"  {note}" for note in closing(dry_run=True).notes))
         confirm("Close the session?")
-    draft = closing(dry_run)
-    with draft.project as result:
-        report = Judge(result).check() if dry_run else check(result.root)
-    say_written(draft, as_json, report.as_json())
+    changes = closing(dry_run)
+    with changes.project as result:
+        report = Runner(result).check() if dry_run else check(result.root)
+    say_written(changes, as_json, report.as_json())
     if not as_json:
-        say(["", *report_text(report, painter())])
+        say(["", *report_text(report, style_for())])
     return report.exit_code

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import confirm, on_terminal, painter, say, say_json, say_written, tell
+from casp_core.cli.output import confirm, on_terminal, say, say_json, say_written, style_for, tell
 from casp_core.engine.api import open_project
 from casp_core.errors import CaspError
 from casp_core.model.change_set import writing
@@ -28,7 +28,7 @@ def list_(today: Today = None, as_json: Json = False) -> None:
         (f["id"], "fresh" if f["fresh"] else "stale", *(str(f[key]) for key in ("value", "verified_at", "source")))
         for f in found
     ]
-    return say(painter().table(rows, indent="") or ["casp/facts.json records no facts."])
+    return say(style_for().table(rows, indent="") or ["casp/facts.json records no facts."])
 
 
 def check(today: Today = None, as_json: Json = False) -> int:
@@ -41,7 +41,7 @@ def check(today: Today = None, as_json: Json = False) -> int:
     if as_json:
         say_json({key: report.as_json()[key] for key in ("summary", "findings")})
     else:
-        say(report_text(report, painter(), title="casp:fact"))
+        say(report_text(report, style_for(), title="casp:fact"))
     return report.exit_code
 
 
@@ -56,7 +56,7 @@ def stale(today: Today = None, as_json: Json = False) -> int:
     if as_json:
         say_json(found)
     else:
-        say(painter().table(list(rows), indent="") or ["No fact is stale."])
+        say(style_for().table(list(rows), indent="") or ["No fact is stale."])
     return bool(found)
 
 
@@ -81,6 +81,6 @@ def verify(
     value = facts.measure(project, entry["method"])
     if not yes:
         confirm(f"It printed {value}, where the recorded value is {entry.get('value')}. Record that?")
-    with writing() as draft:
-        facts.record(draft, entry, value)
-    return say_written(draft)
+    with writing() as changes:
+        facts.record(changes, entry, value)
+    return say_written(changes)

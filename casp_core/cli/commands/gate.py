@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import painter, say, say_bytes, say_json
+from casp_core.cli.output import say, say_bytes, say_json, style_for
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
 from casp_core.render.style import RULE
 
@@ -59,10 +59,10 @@ def check(
                 printer, root or ".", rev=rev, base=base, only=only or (), strict=strict, today=today, no_git=no_git
             )
         with open_project(rev=rev, base=base, today=today, no_git=no_git) as project:
-            judge = Judge(project)
-            return printer.one(judge.check(only or (), strict), judge)
+            runner = Runner(project)
+            return printer.one(runner.check(only or (), strict), runner)
     except CaspError as error:
-        return printer.unjudged(error)
+        return printer.unchecked(error)
 
 
 def next_(
@@ -82,7 +82,7 @@ def next_(
         head = hand_over(project, gated=not no_check)
         if as_json:
             return say_json({"path": head.path, "status": head.status, "prompt": project.tree.read_exact(head.path)})
-        paint = painter(plain, sys.stderr)
-        say([paint(f"next prompt · {head.path} · status {head.status}", "bold"), paint(RULE, "dim")], sys.stderr)
+        style = style_for(plain, sys.stderr)
+        say([style(f"next prompt · {head.path} · status {head.status}", "bold"), style(RULE, "dim")], sys.stderr)
         sys.stderr.flush()
         return say_bytes(project.read_bytes(head.path))

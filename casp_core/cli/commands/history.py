@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import painter, say, say_json, say_written, with_progress
+from casp_core.cli.output import say, say_json, say_written, style_for, with_progress
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
 from casp_core.engine.finding import Report
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
-from casp_core.model.revisions import Past
+from casp_core.model.revisions import Revisions
 from casp_core.paths import find_root
 from casp_core.planning import history
 from casp_core.render.history import audit_text, state_diff_text
@@ -51,18 +51,18 @@ def verify(
     """
     printer = Printer(form, as_json, quiet, plain)
     try:
-        with Past(find_root(".")) as past:
+        with Revisions(find_root(".")) as revisions:
             if ".." not in rev:
-                judge = Judge(past.project(rev, base=base, day=today, use_git=not no_git))
-                return printer.one(judge.check(only or (), strict), judge, f"casp:verify {rev}")
-            commits = history.commits_in(past.repository, rev)
-            projects = (past.project(sha, base=base, day=today, use_git=not no_git) for sha, _, _ in commits)
+                runner = Runner(revisions.project(rev, base=base, day=today, use_git=not no_git))
+                return printer.one(runner.check(only or (), strict), runner, f"casp:verify {rev}")
+            commits = history.commits_in(revisions.repository, rev)
+            projects = (revisions.project(sha, base=base, day=today, use_git=not no_git) for sha, _, _ in commits)
             reports = [
-                Judge(project).check(only or (), strict)
+                Runner(project).check(only or (), strict)
                 for project in with_progress(projects, len(commits), "Verifying")
             ]
     except CaspError as error:
-        return printer.unjudged(error)
+        return printer.unchecked(error)
     titled, entries, findings = [], [], []
     for commit, report in zip(commits, reports, strict=True):
         titled.append((f"{commit.short} {commit.subject}", report))
@@ -82,11 +82,11 @@ def state_diff(
     """
     if ".." in older and newer == "HEAD":
         older, newer = history.ends_of(older)
-    with Past(find_root(".")) as past:
-        found = history.state_diff(past, older, newer)
+    with Revisions(find_root(".")) as revisions:
+        found = history.state_diff(revisions, older, newer)
     if as_json:
         return say_json(found)
-    return say(state_diff_text(found, painter()))
+    return say(state_diff_text(found, style_for()))
 
 
 def audit_status(as_json: Json = False) -> None:
@@ -98,7 +98,7 @@ def audit_status(as_json: Json = False) -> None:
         found = history.audit(project)
         if as_json:
             return say_json(found)
-        return say(audit_text(found, project.git.shallow, painter()))
+        return say(audit_text(found, project.git.shallow, style_for()))
 
 
 def audit_bump(
@@ -112,6 +112,6 @@ def audit_bump(
     """
     from casp_core.model.change_set import writing
 
-    with writing(dry_run=dry_run) as draft:
-        history.bump_audit(draft, rev)
-    say_written(draft, as_json)
+    with writing(dry_run=dry_run) as changes:
+        history.bump_audit(changes, rev)
+    say_written(changes, as_json)

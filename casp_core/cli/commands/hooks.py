@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import on_terminal, painter, say, tell_done
+from casp_core.cli.output import on_terminal, say, style_for, tell_done
 from casp_core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -39,16 +39,16 @@ def pre_push(
     $ casp pre-push
     """
     from casp_core.checking import pushes
-    from casp_core.model.revisions import Past
+    from casp_core.model.revisions import Revisions
     from casp_core.render.findings import report_text
 
     if on_terminal() and not pre_commit:
         raise UsageError("git's pre-push hook runs this; `casp verify HEAD` checks a commit by hand")
     blocked = False
-    with Past(os.path.realpath(".")) as past:
-        updates = pushes.updates_from_pre_commit(os.environ) if pre_commit else _updates_on_stdin(past.repository)
-        for title, report in pushes.judge_push(past, updates):
-            say(report_text(report, painter(stream=sys.stderr), quiet=True, title=title), sys.stderr)
+    with Revisions(os.path.realpath(".")) as revisions:
+        updates = pushes.updates_from_pre_commit(os.environ) if pre_commit else _updates_on_stdin(revisions.repository)
+        for title, report in pushes.check_push(revisions, updates):
+            say(report_text(report, style_for(stream=sys.stderr), quiet=True, title=title), sys.stderr)
             blocked |= bool(report.blocking)
     return blocked
 

@@ -31,9 +31,9 @@ def add_item(
 
     $ casp plan add-item keys 'Replay a charge' --id replay --kind integration --after store
     """
-    with writing(dry_run=dry_run) as draft:
-        result = building.add_item(draft, phase, title, id_, should, kind, after or [])
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = building.add_item(changes, phase, title, id_, should, kind, after or [])
+    say_written(changes, as_json, result)
 
 
 def next_(
@@ -114,9 +114,9 @@ def done(
 
     $ casp plan done keys/store --evidence commit:HEAD test:tests/test_keys.py::test_replay
     """
-    with writing(dry_run=dry_run) as draft:
-        result = progress.done(draft, Caller(session), ref, [*(evidence or ()), *(more or ())], ttl)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = progress.done(changes, Caller(session), ref, [*(evidence or ()), *(more or ())], ttl)
+    say_written(changes, as_json, result)
 
 
 def reopen(
@@ -129,9 +129,9 @@ def reopen(
 
     $ casp plan reopen keys/store
     """
-    with writing(dry_run=dry_run) as draft:
-        result = progress.reopen(draft, Caller(session), ref)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = progress.reopen(changes, Caller(session), ref)
+    say_written(changes, as_json, result)
 
 
 def defer(
@@ -146,9 +146,9 @@ def defer(
 
     $ casp plan defer keys/metrics --note 'Needs the dashboard' --until 2026-09-01
     """
-    with writing(dry_run=dry_run) as draft:
-        result = deferral.defer(draft, Caller(session), ref, note, until)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = deferral.defer(changes, Caller(session), ref, note, until)
+    say_written(changes, as_json, result)
 
 
 def resume(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -156,9 +156,9 @@ def resume(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: 
 
     $ casp plan resume keys/metrics
     """
-    with writing(dry_run=dry_run) as draft:
-        result = deferral.resume(draft, ref)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = deferral.resume(changes, ref)
+    say_written(changes, as_json, result)
 
 
 def remove(
@@ -171,9 +171,9 @@ def remove(
 
     $ casp plan remove keys/metrics
     """
-    with writing(dry_run=dry_run) as draft:
-        result = removal.remove(draft, Caller(session), ref)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = removal.remove(changes, Caller(session), ref)
+    say_written(changes, as_json, result)
 
 
 def restore(
@@ -186,6 +186,6 @@ def restore(
 
     $ casp plan restore keys/metrics
     """
-    with writing(dry_run=dry_run) as draft:
-        result = removal.restore(draft, ref)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = removal.restore(changes, ref)
+    say_written(changes, as_json, result)

@@ -10,7 +10,7 @@ from casp_core.claims import journal
 from casp_core.claims.edit_hook import answer
 from casp_core.claims.leases import DEFAULT_TTL, Caller, describe, shared_root
 from casp_core.claims.path_claims import Claims, switch
-from casp_core.cli.output import painter, say, say_json, tell, tell_done
+from casp_core.cli.output import say, say_json, style_for, tell, tell_done
 from casp_core.errors import UsageError
 from casp_core.paths import require_root
 
@@ -116,11 +116,11 @@ def log(
 
 
 def _event_line(event: dict[str, Any]) -> str:
-    paint, styles = painter(), {"ts": "dim", "session": "note", "type": "bold"}
-    cells = [paint(event.get(key, ""), style) for key, style in styles.items()]
+    style, styles = style_for(), {"ts": "dim", "session": "note", "type": "bold"}
+    cells = [style(event.get(key, ""), look) for key, look in styles.items()]
     for key, value in event.items():
         if key not in styles:
-            cells.append(paint(", ".join(map(str, value)) if isinstance(value, list) else value))
+            cells.append(style(", ".join(map(str, value)) if isinstance(value, list) else value))
     return "  ".join(cells)
 
 

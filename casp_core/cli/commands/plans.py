@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import painter, say, say_json, say_written
+from casp_core.cli.output import say, say_json, say_written, style_for
 from casp_core.engine.api import open_project
 from casp_core.model.change_set import writing
 from casp_core.planning import building, plan_views, search
@@ -24,7 +24,7 @@ def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_
     if as_json:
         say_json(found)
     else:
-        say(screen.matches_text(found, painter()))
+        say(screen.matches_text(found, style_for()))
 
 
 def new(
@@ -40,9 +40,9 @@ def new(
 
     $ casp plan new 'Make card charges idempotent' --slug payments --boundary 'No schema changes'
     """
-    with writing(dry_run=dry_run) as draft:
-        result = building.new_plan(draft, goal, slug, boundary, links or [], force)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = building.new_plan(changes, goal, slug, boundary, links or [], force)
+    say_written(changes, as_json, result)
 
 
 def add_phase(
@@ -57,9 +57,9 @@ def add_phase(
 
     $ casp plan add-phase payments 'Idempotency keys' --slug keys
     """
-    with writing(dry_run=dry_run) as draft:
-        result = building.add_phase(draft, plan, title, slug, after)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = building.add_phase(changes, plan, title, slug, after)
+    say_written(changes, as_json, result)
 
 
 def move(
@@ -73,9 +73,9 @@ def move(
 
     $ casp plan move keys --first
     """
-    with writing(dry_run=dry_run) as draft:
-        result = building.move(draft, phase, after, first)
-    say_written(draft, as_json, result)
+    with writing(dry_run=dry_run) as changes:
+        result = building.move(changes, phase, after, first)
+    say_written(changes, as_json, result)
 
 
 def list_(everything: Everything = False, as_json: Json = False) -> None:
@@ -84,11 +84,11 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
     $ casp plan list
     """
     with open_project() as project:
-        found, paint = [plan_views.plan_view(project, plan) for plan in project.plans.plans.values()], painter()
+        found, style = [plan_views.plan_view(project, plan) for plan in project.plans.plans.values()], style_for()
     if as_json:
         say_json(found)
     else:
-        say(screen.bounded(screen.list_text(found, paint), everything, paint))
+        say(screen.bounded(screen.list_text(found, style), everything, style))
 
 
 def show(
@@ -105,7 +105,7 @@ def show(
     if as_json:
         say_json(view)
     else:
-        say(screen.tree_text(view, everything, painter()))
+        say(screen.tree_text(view, everything, style_for()))
 
 
 def backlog(
@@ -128,7 +128,7 @@ def backlog(
     if as_json:
         say_json(groups)
     else:
-        say(screen.backlog_text(groups, everything, painter()))
+        say(screen.backlog_text(groups, everything, style_for()))
 
 
 def graph(

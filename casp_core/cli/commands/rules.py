@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import painter, say, say_json, say_written, tell
+from casp_core.cli.output import say, say_json, say_written, style_for, tell
 from casp_core.engine import catalog
 from casp_core.engine.api import open_project
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.render import rules as view
 from casp_core.render.findings import findings_text
 from casp_core.text import counted
@@ -23,12 +23,12 @@ def list_(as_json: Json = False) -> None:
     $ casp rules
     """
     with open_project(no_git=True) as project:
-        judge = Judge(project)
-        entries = catalog.entries(judge)
-        say(findings_text(judge.setup_problems, painter(stream=sys.stderr)), sys.stderr)
+        runner = Runner(project)
+        entries = catalog.entries(runner)
+        say(findings_text(runner.setup_problems, style_for(stream=sys.stderr)), sys.stderr)
     if as_json:
         return say_json([entry._asdict() for entry in entries])
-    return say(painter().table([(entry.code, entry.title) for entry in entries], indent=""))
+    return say(style_for().table([(entry.code, entry.title) for entry in entries], indent=""))
 
 
 def explain(
@@ -43,15 +43,15 @@ def explain(
     $ casp explain CASP-PROMPT-003 --why
     """
     with open_project(base=base, today=today) as project:
-        judge, paint = Judge(project), painter()
-        entry = catalog.look_up(judge, name)
-        document, lines = entry._asdict(), view.entry_text(entry, paint)
+        runner, style = Runner(project), style_for()
+        entry = catalog.look_up(runner, name)
+        document, lines = entry._asdict(), view.entry_text(entry, style)
         if why:
             from casp_core.engine import query
 
-            events, ending = query.why(judge, entry.code)
+            events, ending = query.why(runner, entry.code)
             document |= {"why": [event._asdict() for event in events], "outcome": ending}
-            lines += view.trace_text(events, ending, paint)
+            lines += view.trace_text(events, ending, style)
     if as_json:
         return say_json(document)
     return say(lines)
@@ -65,9 +65,9 @@ def new(code: Annotated[str, Argument(help="Such as TEAM-OWNER-001.")], dry_run:
     from casp_core.model.change_set import writing
     from casp_core.planning.drafting import new_rule
 
-    with writing(dry_run=dry_run) as draft:
-        new_rule(draft, code)
-    say_written(draft)
+    with writing(dry_run=dry_run) as changes:
+        new_rule(changes, code)
+    say_written(changes)
 
 
 def test(
@@ -80,20 +80,20 @@ def test(
 
     $ casp rules test --coverage
     """
-    from casp_core.engine.rule_tester import Workbench
+    from casp_core.engine.rule_tester import RuleTester
 
     with open_project(no_git=True) as project:
-        bench, paint = Workbench(project, path, plugins or ()), painter()
-        results, errors = bench.run_tests(), bench.errors
-    missed = [{"rule": rule.code, "line": line} for rule, line, fired in bench.verdicts if coverage and not fired]
+        tester, style = RuleTester(project, path, plugins or ()), style_for()
+        results, errors = tester.run_tests(), tester.errors
+    missed = [{"rule": rule.code, "line": line} for rule, line, fired in tester.verdicts if coverage and not fired]
     if as_json:
         say_json({"errors": [e._asdict() for e in errors], "tests": [r._asdict() for r in results], "unfired": missed})
     else:
-        say(findings_text(errors, paint))
+        say(findings_text(errors, style))
         if results or not errors:
-            say(view.results_text(results, paint))
+            say(view.results_text(results, style))
         if coverage:
-            say(view.coverage_text(bench.verdicts, paint))
+            say(view.coverage_text(tester.verdicts, style))
     return bool(errors or missed or any(result.failures for result in results) or (path and not results))
 
 
@@ -102,16 +102,16 @@ def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None,
 
     $ casp rules lint --strict
     """
-    from casp_core.engine.rule_tester import Workbench
+    from casp_core.engine.rule_tester import RuleTester
 
     with open_project(no_git=True) as project:
-        bench, paint = Workbench(project, path, plugins or ()), painter()
-        errors, warnings = bench.errors, bench.warnings
+        tester, style = RuleTester(project, path, plugins or ()), style_for()
+        errors, warnings = tester.errors, tester.warnings
     if as_json:
         say_json({"errors": [e._asdict() for e in errors], "warnings": [{"detail": d, "fix": f} for d, f in warnings]})
     else:
-        say(findings_text(errors, paint) + view.warnings_text(warnings, paint))
-        compiled = counted(len(bench.programs), "file")
+        say(findings_text(errors, style) + view.warnings_text(warnings, style))
+        compiled = counted(len(tester.programs), "file")
         tell(f"{compiled} compiled, {counted(len(errors), 'error')}, {counted(len(warnings), 'warning')}")
     return bool(errors or (strict and warnings))
 
@@ -131,7 +131,7 @@ def query(
     from casp_core.language.values import as_text
 
     with open_project(rev=rev, base=base, today=today) as project:
-        value = query.query(Judge(project), expression)
+        value = query.query(Runner(project), expression)
     if as_json or isinstance(value, dict) or value == []:
         return say_json(value)
     return tell(*(map(as_text, value) if isinstance(value, list) else as_text(value).split("\n")))
@@ -147,10 +147,10 @@ def providers(
     from casp_core.engine.reference import reference
 
     with open_project(no_git=True) as project:
-        found = reference(Judge(project).registry, name)
+        found = reference(Runner(project).registry, name)
     if as_json:
         return say_json(found)
-    return say(view.reference_text(found, painter()))
+    return say(view.reference_text(found, style_for()))
 
 
 def plugins(as_json: Json = False) -> None:
@@ -161,7 +161,7 @@ def plugins(as_json: Json = False) -> None:
     from casp_core.engine.reference import plugin_reference
 
     with open_project(no_git=True) as project:
-        found = plugin_reference(Judge(project))
+        found = plugin_reference(Runner(project))
     if as_json:
         return say_json(found)
-    return say(view.plugins_text(found, painter()))
+    return say(view.plugins_text(found, style_for()))

@@ -20,9 +20,9 @@ def init(
 
     $ casp init
     """
-    with writing(dry_run=dry_run, creating=True) as draft:
-        scaffolds.init(draft, force)
-    say_written(draft)
+    with writing(dry_run=dry_run, creating=True) as changes:
+        scaffolds.init(changes, force)
+    say_written(changes)
 
 
 def upgrade(
@@ -34,6 +34,6 @@ def upgrade(
 
     $ casp upgrade --dry-run
     """
-    with writing(dry_run=dry_run) as draft:
-        scaffolds.upgrade(draft, force)
-    say_written(draft, plain=plain)
+    with writing(dry_run=dry_run) as changes:
+        scaffolds.upgrade(changes, force)
+    say_written(changes, plain=plain)

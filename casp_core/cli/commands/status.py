@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import painter, say, say_json, tell
+from casp_core.cli.output import say, say_json, style_for, tell
 from casp_core.engine.api import open_project
-from casp_core.engine.runner import Judge
+from casp_core.engine.runner import Runner
 from casp_core.render.status import status_text
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ def status(
             return say_json({"line": step}) if as_json else tell(step)
         from casp_core.views import status as standing
 
-        judge = Judge(project)
-        standing.start_git(judge)
-        report = judge.check()
+        runner = Runner(project)
+        standing.start_git(runner)
+        report = runner.check()
         view = standing.status(project, report)
         if as_json:
             return say_json(view)
         around = standing.surroundings(project)
-        return say(status_text(view, around, report, os.path.basename(project.root), painter(plain)))
+        return say(status_text(view, around, report, os.path.basename(project.root), style_for(plain)))
 
 
 def brief(session: Session = None, as_json: Json = False) -> None:
@@ -56,4 +56,4 @@ def brief(session: Session = None, as_json: Json = False) -> None:
         view = compose(project, Caller(session))
     if as_json:
         return say_json(view)
-    return say(brief_text(view, painter()))
+    return say(brief_text(view, style_for()))

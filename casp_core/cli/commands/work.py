@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from casp_core.claims.leases import Caller
-from casp_core.cli.output import painter, say, say_written
+from casp_core.cli.output import say, say_written, style_for
 from casp_core.model.change_set import writing
 from casp_core.render.chain import answer_text, recovery_text
 from casp_core.work.verbs import exit_code, work
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 def _follow(verb: str, session: str | None, dry_run: bool, as_json: bool, take: list[str] | None = None) -> int:
-    with writing(dry_run=dry_run, finish=False) as draft:
-        answer = work(draft, verb, Caller(session), take or ())
+    with writing(dry_run=dry_run, finish=False) as changes:
+        answer = work(changes, verb, Caller(session), take or ())
     if not as_json:
-        say(answer_text(answer, [] if dry_run else draft.notes, painter()))
-    if as_json or (dry_run and draft.edits):
-        say_written(draft, as_json, answer)
+        say(answer_text(answer, [] if dry_run else changes.notes, style_for()))
+    if as_json or (dry_run and changes.edits):
+        say_written(changes, as_json, answer)
     return exit_code(answer)
 
 
@@ -74,10 +74,10 @@ def recover(
     """
     from casp_core.recovery import recover
 
-    with writing(dry_run=dry_run or not apply) as draft:
-        result = recover.recover(draft, choose or ())
+    with writing(dry_run=dry_run or not apply) as changes:
+        result = recover.recover(changes, choose or ())
     if not as_json:
-        say(recovery_text(result, draft.notes, painter()))
-    if as_json or (dry_run and draft.edits):
-        say_written(draft, as_json, result)
+        say(recovery_text(result, changes.notes, style_for()))
+    if as_json or (dry_run and changes.edits):
+        say_written(changes, as_json, result)
     return int(result["exit_code"])

@@ -1,4 +1,4 @@
-"""`casp mcp`: the tools of `mcp_tools`, served over standard input and output."""
+"""`casp mcp`: the tools of `tools`, served over standard input and output."""
 
 import functools
 import inspect

@@ -8,7 +8,7 @@ from pydantic import Field
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.engine import api
-from casp_core.model.change_set import Draft, writing
+from casp_core.model.change_set import ChangeSet, writing
 from casp_core.planning import building, deferral, plan_views, progress, removal, search
 from casp_core.planning.naming import phase_named
 from casp_core.render.changes import changes_json
@@ -23,10 +23,10 @@ DryRun = Annotated[bool, Field(description="Show the diff, and write nothing.")]
 Ttl = Annotated[float, Field(description="How many minutes the claim lasts.")]
 
 
-def _written(change: Callable[[Draft], View], dry_run: bool, finish: bool = True) -> View:
-    with writing(dry_run=dry_run, finish=finish) as draft:
-        result = change(draft)
-    return result | changes_json(draft)
+def _written(change: Callable[[ChangeSet], View], dry_run: bool, finish: bool = True) -> View:
+    with writing(dry_run=dry_run, finish=finish) as changes:
+        result = change(changes)
+    return result | changes_json(changes)
 
 
 def check(
@@ -54,7 +54,7 @@ def work(
 ) -> View:
     """Land at the right place in the work, beginning or closing a phase if that is due. When unsure, use `continue`.
     Do what `message` says, then run `commands`."""
-    return _written(lambda draft: follow(draft, verb, Caller(session), take or ()), dry_run, finish=False)
+    return _written(lambda changes: follow(changes, verb, Caller(session), take or ()), dry_run, finish=False)
 
 
 def plan_find(text: Annotated[str, Field(description="What you are about to plan.")]) -> View:
@@ -91,7 +91,7 @@ def plan_new(
     dry_run: DryRun = False,
 ) -> View:
     """Start a plan. If one with this goal exists, it refuses and names the plan to continue."""
-    return _written(lambda draft: building.new_plan(draft, goal, slug, boundary, links or [], force), dry_run)
+    return _written(lambda changes: building.new_plan(changes, goal, slug, boundary, links or [], force), dry_run)
 
 
 def plan_add_phase(
@@ -102,7 +102,7 @@ def plan_add_phase(
     dry_run: DryRun = False,
 ) -> View:
     """Draft a phase's prompt, and queue it."""
-    return _written(lambda draft: building.add_phase(draft, plan, title, slug, after), dry_run)
+    return _written(lambda changes: building.add_phase(changes, plan, title, slug, after), dry_run)
 
 
 def plan_add_item(
@@ -115,7 +115,7 @@ def plan_add_item(
     dry_run: DryRun = False,
 ) -> View:
     """Add one provable action to a phase."""
-    return _written(lambda draft: building.add_item(draft, phase, title, id, should, kind, after or []), dry_run)
+    return _written(lambda changes: building.add_item(changes, phase, title, id, should, kind, after or []), dry_run)
 
 
 def plan_next(
@@ -138,7 +138,7 @@ def plan_done(
     dry_run: DryRun = False,
 ) -> View:
     """Mark an item done. It refuses evidence that does not resolve, and an item that is blocked or held by another."""
-    return _written(lambda draft: progress.done(draft, Caller(session), ref, evidence, DEFAULT_TTL), dry_run)
+    return _written(lambda changes: progress.done(changes, Caller(session), ref, evidence, DEFAULT_TTL), dry_run)
 
 
 def plan_defer(
@@ -149,7 +149,7 @@ def plan_defer(
     dry_run: DryRun = False,
 ) -> View:
     """Put an item or a phase off on purpose."""
-    return _written(lambda draft: deferral.defer(draft, Caller(session), ref, note, until), dry_run)
+    return _written(lambda changes: deferral.defer(changes, Caller(session), ref, note, until), dry_run)
 
 
 def plan_change(
@@ -168,11 +168,11 @@ def plan_change(
             if action == "claim":
                 return progress.claim(project, holds, ref, ttl)
             return progress.release(project, holds, ref)
-    changes: dict[str, Callable[[Draft], View]] = {
-        "reopen": lambda draft: progress.reopen(draft, caller, ref),
-        "resume": lambda draft: deferral.resume(draft, ref),
-        "remove": lambda draft: removal.remove(draft, caller, ref),
-        "restore": lambda draft: removal.restore(draft, ref),
+    changes: dict[str, Callable[[ChangeSet], View]] = {
+        "reopen": lambda changes: progress.reopen(changes, caller, ref),
+        "resume": lambda changes: deferral.resume(changes, ref),
+        "remove": lambda changes: removal.remove(changes, caller, ref),
+        "restore": lambda changes: removal.restore(changes, ref),
     }
     return _written(changes[action], dry_run)
 
