@@ -9,7 +9,7 @@ from casp_core.engine.api import check
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import incomplete
 from casp_core.errors import CaspError, UsageError
-from casp_core.git.process import Git
+from casp_core.git.process import find_program
 from casp_core.paths import holds_state
 
 _SKIPPED = ("node_modules", "dist", "build")
@@ -44,13 +44,6 @@ def _check_one(top: str, options: dict[str, Any], name: str) -> Report:
         return Report([incomplete(error)])
 
 
-def _prepare_worker() -> None:
-    from shutil import which
-
-    # A worker starts git hundreds of times, and need search PATH only once.
-    Git.program = which(Git.program) or Git.program
-
-
 def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
     """In the order of `names`, on all cores."""
     work = partial(_check_one, top, options)
@@ -60,6 +53,6 @@ def check_each(top: str, names: list[str], **options: Any) -> Iterator[Report]:
         from concurrent.futures import ProcessPoolExecutor
 
         workers = min(len(rest), _MOST_WORKERS, os.cpu_count() or 1)
-        with ProcessPoolExecutor(workers, initializer=_prepare_worker) as pool:
+        with ProcessPoolExecutor(workers, initializer=find_program) as pool:
             # Batches save messages, and at least eight for each worker keep all of them busy to the end.
             yield from pool.map(work, rest, chunksize=max(1, min(8, len(rest) // workers // 8)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.git import refs
 from casp_core.git.repository import Repository, is_hex
 from casp_core.model.project import today
 from casp_core.model.revisions import Revisions
@@ -37,7 +38,7 @@ def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
 
 def likely_updates(git: Repository) -> list[Update]:
     """For a hook whose lines another command may have read: HEAD, unless a remote is known to have it."""
-    if not (git.head and git.git.text("rev-list", "-1", git.head, "--not", "--remotes", "--")):
+    if not git.head or refs.is_published(git, git.head):
         return []
     return [Update(git.head, f"refs/heads/{git.branch}" if git.branch else "", "")]
 
@@ -48,10 +49,10 @@ def check_push(revisions: Revisions, updates: list[Update]) -> Iterator[tuple[st
     for tip, ref, replaces in dict.fromkeys(updates):
         if not (sha := _commit_behind(git, tip)):
             # A tag may name a blob or a tree, which holds no claims.
-            git.git.text("cat-file", "-e", "--end-of-options", tip)
+            refs.require_object(git, tip)
             continue
         old = _commit_behind(git, replaces) if replaces.strip("0") else None
-        base = old if old and git.git.maybe("merge-base", old, sha) else None
+        base = old if old and git.merge_base(old, sha) else None
         for folder in _projects(revisions, sha, old):
             root = os.path.normpath(os.path.join(revisions.top, folder))
             project = revisions.project(sha, root=root, base=base, day=today(), ref=ref)

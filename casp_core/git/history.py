@@ -20,8 +20,8 @@ _KINDS = {b"40000": FOLDER, b"120000": LINK, b"160000": SPECIAL}
 class History:
     """One repository's objects. Trees are parsed once, however many commits share them."""
 
-    def __init__(self, top: str, git: Git) -> None:
-        self.top, self.git = top, git
+    def __init__(self, top: str, process: Git) -> None:
+        self.top, self.process = top, process
         self._trees: dict[str, dict[str, tuple[str, str]]] = {}
 
     @cached_property

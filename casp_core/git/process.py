@@ -110,3 +110,12 @@ def blanked(key: str) -> tuple[str, ...]:
 def literal(path: str) -> str:
     """A pathspec that means exactly this path."""
     return f":(literal){path}" if path else "."
+
+
+def find_program() -> str | None:
+    """Search PATH once, for a process that will start git hundreds of times."""
+    from shutil import which
+
+    found = which("git")
+    Git.program = found or "git"
+    return found

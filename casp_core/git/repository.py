@@ -52,7 +52,7 @@ class Repository:
         self.ref: str | None = None
         """The full name of the branch that `revision` stands for, if it does."""
         # A past commit's project need not exist on disk, so git runs at the top.
-        self.git = history.git if history else Git(self.top or root)
+        self.process = history.process if history else Git(self.top or root)
         self._shared = history
         self._cache, self._table = cache or Cache(None), f"changes:{root}"
 
@@ -60,11 +60,11 @@ class Repository:
     def history(self) -> "History":
         from casp_core.git.history import History
 
-        return self._shared or History(self.require(), self.git)
+        return self._shared or History(self.require(), self.process)
 
     def close(self) -> None:
         if not self._shared:
-            self.git.close()
+            self.process.close()
             if "history" in vars(self):
                 self.history.close()
 
@@ -72,9 +72,9 @@ class Repository:
         """Begin the two quick questions whose answers `start` needs."""
         with suppress(GitError):
             if self.top:
-                self.git.start(*_describe(self.tip, _LATEST))
+                self.process.start(*_describe(self.tip, _LATEST))
                 if not self.revision:
-                    self.git.start(*FILTERS)
+                    self.process.start(*FILTERS)
 
     def start(self, recorded: str, surface: list[str]) -> None:
         """Begin what a plain check will ask, so that git works while Python reads the prompts."""
@@ -85,9 +85,9 @@ class Repository:
                 older = self.sha(recorded) if is_hex(recorded) else None
                 if older and self.head and older != self.head:
                     if (difference := self._difference(older, self.head)) not in self._cache.table(self._table):
-                        self.git.start(*difference)
+                        self.process.start(*difference)
                     if older not in self._latest:
-                        self.git.start(*_ANCESTRY, older, self.head)
+                        self.process.start(*_ANCESTRY, older, self.head)
                 # The slow one goes last, or it would hold up the quick ones that are waited for.
                 if scan:
                     scan.start()
@@ -95,7 +95,7 @@ class Repository:
     @cached_property
     def _latest(self) -> dict[str, str]:
         """The short ids of the tip and its nearest ancestors, which usually answer all that a check asks of history."""
-        words = self.git.text(*_describe(self.tip, _LATEST)).split()
+        words = self.process.text(*_describe(self.tip, _LATEST)).split()
         return dict(zip(words[1::3], words[2::3], strict=True))
 
     @cached_property
@@ -104,7 +104,7 @@ class Repository:
         if not self.top:
             return "this folder is not in a git repository"
         try:
-            self.git.text(*_describe(self.tip, _LATEST))
+            self.process.text(*_describe(self.tip, _LATEST))
         except GitError as error:
             return str(error)
         return None
@@ -133,12 +133,12 @@ class Repository:
         return found
 
     def _lookup(self, rev: str) -> tuple[str, str] | None:
-        words = self.git.text(*_describe(rev)).split()
+        words = self.process.text(*_describe(rev)).split()
         return (words[1], words[2]) if words else None
 
     def _behind_ref(self, digits: str) -> tuple[str, str] | None:
         """The one commit whose id starts so. git itself would take a ref of that name first."""
-        ids = self.git.text("rev-parse", f"--disambiguate={digits}").split()
+        ids = self.process.text("rev-parse", f"--disambiguate={digits}").split()
         commits = [found for sha in ids if (found := self._lookup(sha)) and found[0] == sha]
         return commits[0] if len(commits) == 1 else None
 
@@ -171,12 +171,12 @@ class Repository:
 
     @cached_property
     def branch(self) -> str | None:
-        ref = self.ref if self.revision or self.problem else self.git.maybe("symbolic-ref", "-q", "HEAD")
+        ref = self.ref if self.revision or self.problem else self.process.maybe("symbolic-ref", "-q", "HEAD")
         return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
 
     @cached_property
     def shallow(self) -> bool:
-        return not self.problem and self.git.text(*_SHALLOW) == "true"
+        return not self.problem and self.process.text(*_SHALLOW) == "true"
 
     def is_ancestor(self, older: str, newer: str = "HEAD") -> bool:
         first, last = self.sha(older), self.sha(newer)
@@ -184,7 +184,11 @@ class Repository:
             return False
         if last == self.head and first in self._latest:
             return True
-        return self.git.maybe(*_ANCESTRY, first, last) is not None
+        return self.process.maybe(*_ANCESTRY, first, last) is not None
+
+    def merge_base(self, *commits: str) -> str | None:
+        """The nearest commit that the first shares with any of the others."""
+        return self.process.maybe("merge-base", *commits)
 
     def _difference(self, older: str, newer: str) -> tuple[str, ...]:
         within = f"--relative={self.prefix}/" if self.prefix else "--relative"
@@ -194,7 +198,7 @@ class Repository:
         """The question names its commits by full ids, so its answer holds for ever and is kept between runs."""
         difference = self._difference(self.resolve(older), self.resolve(newer))
         if (paths := self._cache.table(self._table).get(difference)) is None:
-            paths = self.git.names(*difference)
+            paths = self.process.names(*difference)
             if len(paths) <= _MOST_KEPT:
                 self._cache.put(self._table, difference, paths, most=8)
         return list(paths)
@@ -214,10 +218,10 @@ class Repository:
 
     @cached_property
     def _unflagged(self) -> bool:
-        return self.head is not None and has_no_flags(self.git.folder, len(self.head) // 2)
+        return self.head is not None and has_no_flags(self.process.folder, len(self.head) // 2)
 
     def scan(self, folders: list[str], ignored: bool = True) -> Status:
-        return Status(self.git, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
+        return Status(self.process, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""

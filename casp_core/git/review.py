@@ -11,7 +11,7 @@ _DEFAULTS = (
 
 
 def merge_base(repository: Repository, other: str) -> str | None:
-    found = repository.git.maybe("merge-base", repository.resolve(other), repository.resolve("HEAD"))
+    found = repository.merge_base(repository.resolve(other), repository.resolve("HEAD"))
     if not found and repository.shallow:
         raise GitError(f"this shallow clone does not reach back to {other}; run `git fetch --unshallow`")
     return found
@@ -20,14 +20,16 @@ def merge_base(repository: Repository, other: str) -> str | None:
 def upstream(repository: Repository) -> str | None:
     if not repository.branch:
         return None
-    ref = repository.git.text("for-each-ref", "--format=%(upstream)", f"refs/heads/{repository.branch}")
+    ref = repository.process.text("for-each-ref", "--format=%(upstream)", f"refs/heads/{repository.branch}")
     return ref if repository.sha(ref) else None
 
 
 def default_branch(repository: Repository) -> str | None:
     """The ref that work is merged into, unless that is the branch being judged."""
     remote_head = "refs/remotes/origin/HEAD"
-    lines = repository.git.text("for-each-ref", "--format=%(refname) %(symref)", remote_head, *_DEFAULTS).splitlines()
+    lines = repository.process.text(
+        "for-each-ref", "--format=%(refname) %(symref)", remote_head, *_DEFAULTS
+    ).splitlines()
     refs = {words[0]: words[-1] for words in map(str.split, lines)}
     ref = next((refs[name] for name in (remote_head, *_DEFAULTS) if name in refs), None)
     name = ref and ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")
@@ -40,7 +42,7 @@ def branch_start(repository: Repository, commit: str) -> str | None:
         return None
     local = default.replace("refs/remotes/origin/", "refs/heads/", 1)
     copies = [ref for ref in dict.fromkeys((default, local)) if repository.sha(ref)]
-    return repository.git.maybe("merge-base", commit, *copies) if copies else None
+    return repository.merge_base(commit, *copies) if copies else None
 
 
 def review_base(repository: Repository) -> str | None:

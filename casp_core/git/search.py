@@ -27,8 +27,8 @@ def _beyond(repository: Repository, surface: list[str]) -> list[str]:
 
 def patch_id(repository: Repository, older: str, newer: str, surface: list[str]) -> str | None:
     """git's stable id of the changes outside the state surface, without context lines. None if there are none."""
-    patch = repository.git.piped(b"", *_PATCH, older, newer, "--", *_beyond(repository, surface))
-    return repository.git.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
+    patch = repository.process.piped(b"", *_PATCH, older, newer, "--", *_beyond(repository, surface))
+    return repository.process.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
 
 
 def _latest_touching(repository: Repository, path: str, placeholder: str, *filters: str) -> str:
@@ -36,7 +36,7 @@ def _latest_touching(repository: Repository, path: str, placeholder: str, *filte
     if not repository.head:
         return ""
     options = ("-1", f"--format={placeholder}", "--no-patch", *filters, repository.head)
-    return repository.git.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path)))
+    return repository.process.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path)))
 
 
 def recording_commit(repository: Repository, recorded: str) -> str | None:
@@ -53,10 +53,12 @@ def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
     if not (ids and repository.head):
         return []
     asked = "".join(f"{name}^{{commit}}\n" for name in ids).encode()
-    answers = repository.git.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
+    answers = (
+        repository.process.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
+    )
     known = {name: sha for name, sha in zip(ids, answers, strict=True) if is_hex(sha) and sha.startswith(name.lower())}
     tips = "\n".join([*known.values(), f"^{repository.head}\n"]).encode()
-    beyond = set(repository.git.piped(tips, "rev-list", "--stdin").decode().split())
+    beyond = set(repository.process.piped(tips, "rev-list", "--stdin").decode().split())
     return [name for name, sha in known.items() if sha not in beyond]
 
 
@@ -67,7 +69,7 @@ def held_among(repository: Repository, paths: list[str]) -> list[str]:
         return []
     asked = "\n".join([repository.head, "--", *(literal(repository.in_repository(path)) for path in paths), ""])
     options = ("--stdin", "--full-history", "--format=", "--name-only", "--no-relative", "-z")
-    held = set(os.fsdecode(repository.git.piped(os.fsencode(asked), *_PLAIN_LOG, *options)).split("\0"))
+    held = set(os.fsdecode(repository.process.piped(os.fsencode(asked), *_PLAIN_LOG, *options)).split("\0"))
     return [path for path in paths if repository.in_repository(path) in held]
 
 
@@ -76,7 +78,9 @@ def past_lines(repository: Repository, path: str) -> str:
     if not (repository.head and path and path.isprintable()):
         return ""
     options = ("--full-history", "--format=", "-p", "-U0", "--text", "--output-indicator-new=>", "--no-relative")
-    patches = repository.git.text(*_PLAIN_LOG, *options, repository.head, "--", literal(repository.in_repository(path)))
+    patches = repository.process.text(
+        *_PLAIN_LOG, *options, repository.head, "--", literal(repository.in_repository(path))
+    )
     return "\n".join(re.findall(r"(?m)^>(.*)", patches))
 
 
@@ -86,7 +90,7 @@ def additions(repository: Repository, folder: str) -> Iterator[list[str]]:
     within = literal(repository.in_repository(folder))
     # The latest is nearly always the one that is wanted, and finding it does not walk the whole history.
     for reach in ("--max-count=1", "--skip=0") if repository.head else ():
-        for commit in repository.git.text(*_PLAIN_LOG, *options, reach, repository.tip, "--", within).split("\x01"):
+        for commit in repository.process.text(*_PLAIN_LOG, *options, reach, repository.tip, "--", within).split("\x01"):
             yield [repository.in_project(path.lstrip("\n")) for path in commit.split("\0")]
 
 
@@ -94,8 +98,8 @@ def patch_ids(repository: Repository, commits: list[str], surface: list[str]) ->
     """`patch_id` for each of many commits, leaving out those that have none."""
     asked = "".join(f"{sha}\n" for sha in commits).encode()
     diff = [word for word in _PATCH if word != "--no-commit-id"]
-    patches = repository.git.piped(asked, *diff, "--stdin", "--root", "--", *_beyond(repository, surface))
-    lines = repository.git.piped(patches, "patch-id", "--stable").decode().splitlines()
+    patches = repository.process.piped(asked, *diff, "--stdin", "--root", "--", *_beyond(repository, surface))
+    lines = repository.process.piped(patches, "patch-id", "--stable").decode().splitlines()
     return {sha: id_ for id_, sha in map(str.split, lines)}
 
 

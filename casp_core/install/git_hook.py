@@ -6,6 +6,7 @@ import shlex
 import sys
 
 from casp_core.errors import CaspError
+from casp_core.git import refs
 from casp_core.git.repository import Repository
 from casp_core.paths import backup_names
 from casp_core.planning.template_files import shipped
@@ -38,12 +39,8 @@ def _is_as_written(content: bytes) -> bool:
 
 class GitHook:
     def __init__(self, repository: Repository) -> None:
-        top, git = repository.require(), repository.git
-        self.hooks_path = git.maybe("config", "--get", "core.hooksPath")
-        # The common folder is the main worktree's, where git looks for hooks from every linked one too.
-        self.path = os.path.normpath(os.path.join(top, git.text("rev-parse", "--git-common-dir"), "hooks", "pre-push"))
-        self.active_path = os.path.normpath(os.path.join(top, git.text("rev-parse", "--git-path", "hooks/pre-push")))
-        """The hook that git runs, which core.hooksPath moves."""
+        self.path, self.active_path = refs.hook_files(repository, "pre-push")
+        self.hooks_path = refs.hooks_path(repository)
 
     @property
     def is_casps_alone(self) -> bool:

@@ -27,9 +27,9 @@ class Document:
 
     __slots__ = (
         "_faults",
-        "_store",
         "_sections",
         "_stamp",
+        "_store",
         "has_frontmatter",
         "meta",
         "path",

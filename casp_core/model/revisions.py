@@ -4,6 +4,7 @@ import os
 from datetime import date
 
 from casp_core.cache import Cache
+from casp_core.git import log, refs
 from casp_core.git.commits import Commit
 from casp_core.git.history import CommitTree
 from casp_core.git.repository import Repository
@@ -48,7 +49,7 @@ class Revisions:
     def _ref_of(self, rev: str, sha: str) -> str | None:
         if sha.startswith(rev.lower()):
             return None
-        return self.repository.git.maybe("rev-parse", "--symbolic-full-name", "--verify", "-q", "--end-of-options", rev)
+        return refs.full_name(self.repository, rev)
 
     def _root_at(self, sha: str) -> str:
         """The project that is here now; with none, the nearest folder that held a state file then."""
@@ -65,7 +66,7 @@ class Revisions:
     def roots(self, sha: str) -> list[str]:
         """The folder of every project in a commit, relative to the top. An installed package's is not ours."""
         whole, found = CommitTree(self.repository.history, sha, ""), []
-        for path in self.repository.git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", sha):
+        for path in log.stored_paths(self.repository, sha):
             if not path.endswith((STATE_FILE, "casp")) or "node_modules" in path.split("/"):
                 continue
             # git lists `casp` itself only when it is no folder, and then it may be a link to one.

@@ -1,44 +1,15 @@
 """Questions about the past: a range of commits, how the state changed, and what an audit has not seen."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
-from casp_core.errors import CaspError, Malformed, UsageError
-from casp_core.git.commits import Commit
-from casp_core.git.process import literal
-from casp_core.git.repository import Repository, is_hex
+from casp_core.errors import CaspError, Malformed
+from casp_core.git import log
+from casp_core.git.repository import is_hex
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.model.revisions import Revisions
 from casp_core.paths import STATE_FILE
-
-
-class Listed(NamedTuple):
-    sha: str
-    short: str
-    subject: str
-
-
-def _log(git: Repository, span: str, *options: str) -> list[Listed]:
-    lines = git.git.formatted("rev-list", "--format=%H %h %s", span, *options)
-    return [Listed(*line.split(" ", 2)) for line in lines]
-
-
-def ends_of(span: str) -> tuple[str, str]:
-    """The two sides of `A..B`. As in git, one that is left out is HEAD."""
-    if "..." in span:
-        raise UsageError(f"'{span}' has three dots; a range is A..B")
-    older, _, newer = span.partition("..")
-    return older or "HEAD", newer or "HEAD"
-
-
-def commits_in(git: Repository, span: str) -> list[Listed]:
-    """The commits of `A..B`, oldest first."""
-    exact = "..".join(map(git.resolve, ends_of(span)))
-    # Where a shallow clone is cut off, git takes a commit for a root although it names parents.
-    if git.shallow and any(Commit(git, root.sha).parents for root in _log(git, exact, "--max-parents=0", "--")):
-        raise CaspError(f"this shallow clone lacks some commits of {span}; run `git fetch --unshallow`")
-    return _log(git, exact, "--reverse", "--topo-order", "--")
 
 
 def state_diff(revisions: Revisions, older: str, newer: str) -> dict[str, Any]:
@@ -78,9 +49,8 @@ def audit(project: Project) -> dict[str, Any]:
     commits: list[str] = []
     files: list[str] = []
     if git.head and not orphaned:
-        span = f"{git.sha(mark)}..HEAD" if mark else "HEAD"
-        commits = [f"{commit.short} {commit.subject}" for commit in _log(git, span, *git.within)]
-        files = git.changed(mark) if mark else _files_at_head(git)
+        commits = [f"{commit.short} {commit.subject}" for commit in log.commits_since(git, mark)]
+        files = git.changed(mark) if mark else list(map(git.in_project, log.stored_paths(git, "HEAD", git.prefix)))
     return {
         "watermark": mark,
         "head": git.short("HEAD"),
@@ -89,11 +59,6 @@ def audit(project: Project) -> dict[str, Any]:
         "files": files,
         "watermarkOrphaned": orphaned,
     }
-
-
-def _files_at_head(git: Repository) -> list[str]:
-    paths = git.git.names("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", literal(git.prefix))
-    return [git.in_project(path) for path in paths]
 
 
 def bump_audit(changes: ChangeSet, rev: str) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from casp_core.errors import CaspError, Malformed
 from casp_core.formats.json_reader import read_json
 from casp_core.formats.limits import conflict_line
+from casp_core.git import log
 from casp_core.git.repository import Repository
 from casp_core.model.change_set import ChangeSet
 from casp_core.paths import STATE_FILE
@@ -49,11 +50,6 @@ def _read(text: str) -> dict[str, Any]:
     return value
 
 
-def _stored(git: Repository, where: str) -> str:
-    git.require()
-    return git.git.text("cat-file", "blob", f"{where}:{git.in_repository(STATE_FILE)}") + "\n"
-
-
 def _sides(git: Repository, text: str) -> tuple[str, str]:
     """From the markers, which keeps what a person has changed since; from git if a hunk cuts across the JSON."""
     ours, theirs = re.sub(_HUNK, r"\1", text), re.sub(_HUNK, r"\3", text)
@@ -62,31 +58,22 @@ def _sides(git: Repository, text: str) -> tuple[str, str]:
         _read(theirs)
         return ours, theirs
     with suppress(CaspError):
-        return _stored(git, ":2"), _stored(git, ":3")
-    merge, our_parent, their_parent = _last_merge(git)
-    if _stored(git, merge).split() != text.split():
+        return log.stored_text(git, ":2", STATE_FILE), log.stored_text(git, ":3", STATE_FILE)
+    merge, our_parent, their_parent = log.last_merge(git)
+    if log.stored_text(git, merge, STATE_FILE).split() != text.split():
         raise CaspError(f"{STATE_FILE} was changed after the merge, and its parents would undo that")
-    return _stored(git, our_parent), _stored(git, their_parent)
-
-
-def _last_merge(git: Repository) -> list[str]:
-    """The latest merge commit, and its two parents."""
-    git.require()
-    commits = git.git.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()
-    if not commits:
-        raise CaspError("the history holds no merge")
-    return commits[:3]
+    return log.stored_text(git, our_parent, STATE_FILE), log.stored_text(git, their_parent, STATE_FILE)
 
 
 def _base(git: Repository, text: str) -> dict[str, Any]:
     """The common ancestor's state: during the merge, from the markers, or from a merge that was committed with them."""
     with suppress(CaspError):
-        return _read(_stored(git, ":1"))
+        return _read(log.stored_text(git, ":1", STATE_FILE))
     with suppress(CaspError):
         if all(hunk[2] is not None for hunk in re.finditer(_HUNK, text)):
             return _read(re.sub(_HUNK, r"\2", text))
     with suppress(CaspError):
-        return _read(_stored(git, git.git.text("merge-base", *_last_merge(git)[1:])))
+        return _read(log.stored_text(git, git.merge_base(*log.last_merge(git)[1:]) or "-", STATE_FILE))
     return {}
 
 
@@ -117,7 +104,7 @@ def _merge_states(
     # Their commit is in no history of HEAD until the merge is committed; ours is true both before and after.
     if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
         with suppress(CaspError, KeyError):
-            state["last_commit"] = _read(_stored(git, "HEAD"))["last_commit"]
+            state["last_commit"] = _read(log.stored_text(git, "HEAD", STATE_FILE))["last_commit"]
     queued, shipped = state.get("phases_queued"), state.get("phases_shipped")
     if isinstance(queued, list) and isinstance(shipped, list):
         state["phases_queued"] = _without(queued, shipped)

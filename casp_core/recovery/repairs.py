@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from casp_core.errors import CaspError
+from casp_core.git import refs
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.logs import declared_phases
@@ -199,9 +200,7 @@ def abandoned_head(changes: ChangeSet) -> Iterator[Problem]:
     if not (head and head.status == "in-progress" and head.meta.get("branch") and git.head):
         return
     branch = head.meta["branch"]
-    local = git.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
-    remote = git.git.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
-    if branch not in local + remote:
+    if branch not in refs.branch_names(git):
         remedy = Remedy("make it queued again, keeping the items that are done", partial(_abandon, changes, head))
         summary = f"{head.slug} was begun on the branch {branch}, which is gone"
         yield Problem(f"head.abandoned.{head.slug}", summary, [remedy])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from casp_core.engine.runner import Runner
-from casp_core.git import search
+from casp_core.git import log, search
 from casp_core.git.commits import Commit
 from casp_core.git.repository import is_hex
 from casp_core.model.change_set import ChangeSet
@@ -14,7 +14,7 @@ from casp_core.model.project import Project
 from casp_core.paths import STATE_FILE
 from casp_core.recovery.problems import Problem, Remedy
 
-_REACH = "--max-count=2000"
+_REACH = 2000
 
 
 def replaced_last_commit(changes: ChangeSet) -> Iterator[Problem]:
@@ -67,23 +67,18 @@ class _Rewrites:
             self._patches |= dict.fromkeys(unknown) | search.patch_ids(self._git, unknown, self._state.surface)
         return [self._patches[sha] for sha in commits]
 
-    def _identities(self, *revisions: str) -> dict[str, str]:
-        """Each commit's author, moment and subject, which a rebase or an amendment keeps."""
-        lines = self._git.git.formatted("rev-list", "--format=%H %ae %at %s", *revisions, "--")
-        return {sha: identity for sha, _, identity in (line.partition(" ") for line in lines)}
-
     def _rebased(self, old: str) -> str | None:
-        """A commit with the same patch, or with that of a squash up to the old one; else one with the same identity."""
-        newer = self._identities(_REACH, f"{old}..HEAD")
+        """A commit with the same patch, or with that of a squash up to the old one; else one authored alike."""
+        newer = log.authorships(self._git, f"{old}..HEAD", _REACH)
         own, *patches = self._patches_of([old, *newer])
         if own and own in patches:
             return list(newer)[patches.index(own)]
-        base = self._git.git.maybe("merge-base", old, "HEAD")
+        base = self._git.merge_base(old, "HEAD")
         squash = search.patch_id(self._git, base, old, self._state.surface) if base else None
         if squash and squash in patches:
             return list(newer)[patches.index(squash)]
-        wanted = self._identities("-1", old)[old]
-        alike = [sha for sha, identity in newer.items() if identity == wanted]
+        wanted = log.authorships(self._git, old, 1)[old]
+        alike = [sha for sha, authorship in newer.items() if authorship == wanted]
         return alike[0] if len(alike) == 1 else None
 
     def _squashed(self, old: str, sha: str | None, citing: str) -> str | None:
@@ -97,5 +92,4 @@ class _Rewrites:
         if work:
             return carrier if {change.path for change in Commit(git, carrier).changes}.issuperset(work) else None
         # With no work to compare, only the state's record of the branch's patch vouches for the squash.
-        state = git.git.text("cat-file", "blob", f"{carrier}:{git.in_repository(STATE_FILE)}")
-        return carrier if patch in state else None
+        return carrier if patch in log.stored_text(git, carrier, STATE_FILE) else None

@@ -7,12 +7,10 @@ from casp_core import __version__
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, Unavailable
-from casp_core.git.process import literal
-from casp_core.git.repository import Repository
+from casp_core.git import log
 from casp_core.git.status import Status
 from casp_core.model.project import Project
 
-_RECENT = ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD")
 _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
 
 
@@ -22,7 +20,7 @@ def start_git(runner: Runner) -> None:
     project.require()
     if (git := project.repository) and git.top:
         with suppress(CaspError):
-            git.git.start(*_recent(git))
+            log.start_recent(git)
             runner.get_ready()
             _scan(project).start_summary(git.prefix)
 
@@ -32,10 +30,6 @@ def _scan(project: Project) -> Status:
     with suppress(Unavailable):
         return project.git.scan(project.state.watched)
     return project.git.scan(["casp"])
-
-
-def _recent(git: Repository) -> tuple[str, ...]:
-    return (*_RECENT, "--", literal(git.prefix)) if git.prefix else (*_RECENT, "--")
 
 
 def status(project: Project, report: Report) -> dict[str, Any]:
@@ -97,7 +91,7 @@ def surroundings(project: Project) -> dict[str, Any]:
         found["backlog"] = project.state.names("phases_backlog")
         found["line"] = [phase.id for phase in project.queue.waiting()]
     if (git := project.repository) and not git.problem:
-        found["commits"] = git.git.formatted(*_recent(git))
+        found["commits"] = log.recent(git)
     for path, start in _NOTES.items():
         with suppress(Unavailable):
             notes = project.documents.folder("casp").get(path)

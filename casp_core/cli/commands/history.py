@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from casp_core.checking.ranges import ends_of
 from casp_core.cli.output import say, say_json, say_written, style_for, with_progress
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.git.log import commits_between
 from casp_core.model.revisions import Revisions
 from casp_core.paths import find_root
 from casp_core.planning import history
@@ -55,7 +57,7 @@ def verify(
             if ".." not in rev:
                 runner = Runner(revisions.project(rev, base=base, day=today, use_git=not no_git))
                 return printer.one(runner.check(only or (), strict), runner, f"casp:verify {rev}")
-            commits = history.commits_in(revisions.repository, rev)
+            commits = commits_between(revisions.repository, *ends_of(rev))
             projects = (revisions.project(sha, base=base, day=today, use_git=not no_git) for sha, _, _ in commits)
             reports = [
                 Runner(project).check(only or (), strict)
@@ -81,7 +83,7 @@ def state_diff(
     $ casp state diff HEAD~1 HEAD
     """
     if ".." in older and newer == "HEAD":
-        older, newer = history.ends_of(older)
+        older, newer = ends_of(older)
     with Revisions(find_root(".")) as revisions:
         found = history.state_diff(revisions, older, newer)
     if as_json:

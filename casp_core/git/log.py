@@ -1,0 +1,77 @@
+"""Lists of commits, and single files as commits hold them."""
+
+from typing import NamedTuple
+
+from casp_core.errors import CaspError
+from casp_core.git.commits import Commit
+from casp_core.git.process import literal
+from casp_core.git.repository import Repository
+
+
+class LogEntry(NamedTuple):
+    """A commit as one line of a log shows it."""
+
+    sha: str
+    short: str
+    subject: str
+
+
+def _log(repository: Repository, *arguments: str) -> list[LogEntry]:
+    lines = repository.process.formatted("rev-list", "--format=%H %h %s", *arguments)
+    return [LogEntry(*line.split(" ", 2)) for line in lines]
+
+
+def commits_between(repository: Repository, older: str, newer: str) -> list[LogEntry]:
+    """The commits of `older..newer`, oldest first."""
+    span = f"{repository.resolve(older)}..{repository.resolve(newer)}"
+    # Where a shallow clone is cut off, git takes a commit for a root although it names parents.
+    roots = _log(repository, span, "--max-parents=0", "--") if repository.shallow else []
+    if any(Commit(repository, root.sha).parents for root in roots):
+        raise CaspError(f"this shallow clone lacks some commits of {older}..{newer}; run `git fetch --unshallow`")
+    return _log(repository, span, "--reverse", "--topo-order", "--")
+
+
+def commits_since(repository: Repository, older: str | None) -> list[LogEntry]:
+    """The commits after one that touch the project, latest first. With none named, all of them."""
+    tip = repository.resolve("HEAD")
+    return _log(repository, f"{repository.resolve(older)}..{tip}" if older else tip, *repository.within)
+
+
+def _recent(repository: Repository) -> tuple[str, ...]:
+    within = [literal(repository.prefix)] if repository.prefix else []
+    return ("rev-list", "-5", "--format=%h %s", "--ignore-missing", "HEAD", "--", *within)
+
+
+def start_recent(repository: Repository) -> None:
+    repository.process.start(*_recent(repository))
+
+
+def recent(repository: Repository) -> list[str]:
+    """The short id and subject of the project's latest few commits."""
+    return repository.process.formatted(*_recent(repository))
+
+
+def authorships(repository: Repository, span: str, most: int) -> dict[str, str]:
+    """Each commit's author, moment and subject, which a rebase or an amendment keeps."""
+    lines = repository.process.formatted("rev-list", "--format=%H %ae %at %s", f"--max-count={most}", span, "--")
+    return {sha: authorship for sha, _, authorship in (line.partition(" ") for line in lines)}
+
+
+def last_merge(repository: Repository) -> list[str]:
+    """The latest merge commit, and its two parents."""
+    repository.require()
+    commits = repository.process.text("rev-list", "-1", "--merges", "--parents", "HEAD", "--").split()
+    if not commits:
+        raise CaspError("the history holds no merge")
+    return commits[:3]
+
+
+def stored_text(repository: Repository, where: str, path: str) -> str:
+    """A project file in a commit, or in a stage of the index such as `:2`."""
+    repository.require()
+    return repository.process.text("cat-file", "blob", f"{where}:{repository.in_repository(path)}") + "\n"
+
+
+def stored_paths(repository: Repository, commit: str, folder: str = "") -> list[str]:
+    """Every file of a commit under a folder, both spelled from the top of the repository."""
+    return repository.process.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", literal(folder))
