@@ -7,51 +7,82 @@ __version__ = "1.0.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from casp_core.engine.api import check, open_facts
+    from casp_core.engine.api import check, check_provider, open_facts
     from casp_core.engine.finding import Finding, Report
     from casp_core.engine.hooks import Candidate, hookimpl
     from casp_core.engine.provider import Facts, Provider, fact
-    from casp_core.errors import CaspError, Malformed
+    from casp_core.errors import CaspError, FactError, Malformed, Unavailable, Unreadable, UsageError
+    from casp_core.formats.sections import Section
+    from casp_core.git.commits import Change, Commit
+    from casp_core.git.process import GitError
+    from casp_core.model.change_set import ChangeSet, writing
     from casp_core.model.documents import Document
+    from casp_core.model.evidence import Unproven
+    from casp_core.model.items import Deferral, Fault, Item
+    from casp_core.model.plans import Plan
     from casp_core.model.project import Project
+    from casp_core.model.queue import Fork, Link
+    from casp_core.model.state import StateKey
     from casp_core.text import printable
 
-_HOMES = {
-    "Candidate": "engine.hooks",
-    "CaspError": "errors",
-    "Document": "model.documents",
-    "Facts": "engine.provider",
-    "Finding": "engine.finding",
-    "Malformed": "errors",
-    "Project": "model.project",
-    "Provider": "engine.provider",
-    "Report": "engine.finding",
-    "check": "engine.api",
-    "fact": "engine.provider",
-    "hookimpl": "engine.hooks",
-    "open_facts": "engine.api",
-    "printable": "text",
+_EXPORTS = {
+    "engine.api": ("check", "check_provider", "open_facts"),
+    "engine.finding": ("Finding", "Report"),
+    "engine.hooks": ("Candidate", "hookimpl"),
+    "engine.provider": ("Facts", "Provider", "fact"),
+    "errors": ("CaspError", "FactError", "Malformed", "Unavailable", "Unreadable", "UsageError"),
+    "formats.sections": ("Section",),
+    "git.commits": ("Change", "Commit"),
+    "git.process": ("GitError",),
+    "model.change_set": ("ChangeSet", "writing"),
+    "model.documents": ("Document",),
+    "model.evidence": ("Unproven",),
+    "model.items": ("Deferral", "Fault", "Item"),
+    "model.plans": ("Plan",),
+    "model.project": ("Project",),
+    "model.queue": ("Fork", "Link"),
+    "model.state": ("StateKey",),
+    "text": ("printable",),
 }
-
 __all__ = [
     "Candidate",
     "CaspError",
+    "Change",
+    "ChangeSet",
+    "Commit",
+    "Deferral",
     "Document",
+    "FactError",
     "Facts",
+    "Fault",
     "Finding",
+    "Fork",
+    "GitError",
+    "Item",
+    "Link",
     "Malformed",
+    "Plan",
     "Project",
     "Provider",
     "Report",
+    "Section",
+    "StateKey",
+    "Unavailable",
+    "Unproven",
+    "Unreadable",
+    "UsageError",
     "check",
+    "check_provider",
     "fact",
     "hookimpl",
     "open_facts",
     "printable",
+    "writing",
 ]
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'casp_core' has no attribute {name!r}")
-    return getattr(__import__(f"casp_core.{_HOMES[name]}", fromlist=[name]), name)
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return globals().setdefault(name, getattr(__import__(f"casp_core.{module}", fromlist=[name]), name))
+    raise AttributeError(f"module 'casp_core' has no attribute {name!r}")

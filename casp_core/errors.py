@@ -5,6 +5,9 @@ class CaspError(Exception):
     """A refusal. Its message names the cause, and the command that helps where there is one."""
 
     exit_code = 1
+    source: str | None = None
+    """The plugin and fact that raised it."""
+    hint: str | None = None
 
     def __init__(self, *lines: str) -> None:
         super().__init__("\n".join(lines))
@@ -27,6 +30,10 @@ class Malformed(CaspError):
 
 class OverLimit(Malformed):
     """A file's content is past a stated limit."""
+
+
+class FactError(CaspError):
+    """A plugin's fact raised something of its own, exited, or gave something other than it declares."""
 
 
 class Unavailable(CaspError):

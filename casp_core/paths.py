@@ -11,6 +11,8 @@ STATE_FILE = "casp/state.json"
 FACTS_FILE = "casp/facts.json"
 PLANS_FOLDER = "casp/plans"
 LIVE_FOLDER = "casp/live"
+JOURNAL = f"{LIVE_FOLDER}/transaction.json"
+WRITE_LOCK = f"{LIVE_FOLDER}/write.lock"
 
 
 def inside(path: str) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from casp_core.claims.leases import Caller, Leases, covers, describe, holder
+from casp_core.claims.leases import Caller, Leases, covers
 from casp_core.paths import LIVE_FOLDER, STATE_FILE, inside
 
 CLAIMS = "claims.json"
@@ -28,12 +28,12 @@ def arming(leases: Leases) -> tuple[bool, str]:
     """Whether reserved paths are the controller's alone, and why."""
     if not (controller := leases.controller):
         return False, "there is no controller"
-    if not controller.get("pid"):
+    if not controller.pid:
         return False, "the controller has no live process"
-    others = (row for row in leases.rows if row["owner"] != controller["owner"])
-    if not any(row.get("pid") not in (None, controller["pid"]) for row in others):
+    others = (lease for lease in leases.held if lease.owner != controller.owner)
+    if not any(lease.pid not in (None, controller.pid) for lease in others):
         return False, "no other holder has a live process"
-    return True, f"{holder(controller)} is the controller, and another holder is at work"
+    return True, f"{controller.holder} is the controller, and another holder is at work"
 
 
 def _setting(root: str, path: str, key: str) -> object:
@@ -59,10 +59,10 @@ def _is_reserved(root: str, path: str) -> bool:
 
 def objection(root: str, leases: Leases, path: str, callers: list[Caller]) -> str | None:
     """Why the write may not go ahead. `callers` are the names under which the agent may be known."""
-    for row in leases.rows:
-        if covers(row["path"], path) and not any(caller.owns(row) for caller in callers):
-            return f"{path} is claimed: {describe(row)}. Work elsewhere until it is released."
+    for lease in leases.held:
+        if covers(lease.path, path) and not any(caller.owns(lease) for caller in callers):
+            return f"{path} is claimed: {lease}. Work elsewhere until it is released."
     controller = leases.controller
     if controller and not any(c.owns(controller) for c in callers) and arming(leases)[0] and _is_reserved(root, path):
-        return f"{path} is reserved for the controller, {holder(controller)}, while several agents are at work."
+        return f"{path} is reserved for the controller, {controller.holder}, while several agents are at work."
     return None

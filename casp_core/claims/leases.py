@@ -8,30 +8,33 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 
 from casp_core.errors import CaspError
-from casp_core.paths import LIVE_FOLDER, find_git_root
-from casp_core.storage.local import Lock, cannot_write, local_folder, no_links, replace_file
+from casp_core.storage.local import cannot_write, read_local, replace_file, shared_file, shared_lock, shared_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-    Row = dict[str, Any]
+    from casp_core.model.change_set import ChangeSet
 
 DEFAULT_TTL = 480.0
 _LONGEST_TTL = 525_600
 
 
 class Caller:
+    """The session that runs a command."""
+
     def __init__(self, session: str | None = None) -> None:
         env = os.environ.get
         self.name = session or env("CASP_SESSION") or env("CLAUDE_CODE_SESSION_ID") or f"cli:{_user()}"
         self.pid = _pid(env("CLAUDE_PID", ""))
 
-    def owns(self, row: Row) -> bool:
-        return row["owner"] == self.name or (self.pid is not None and row.get("pid") == self.pid)
+    def owns(self, lease: Lease) -> bool:
+        return lease.owner == self.name or (self.pid is not None and lease.pid == self.pid)
 
 
 def _pid(text: str) -> int | None:
@@ -85,89 +88,90 @@ def _is_live(row: Any) -> bool:
     return current
 
 
-def shared_root(root: str) -> str:
-    """Where a project keeps its machine-local files: for a linked worktree, its place in the main one."""
-    top = find_git_root(root) or root
-    try:
-        with open(os.path.join(top, ".git"), encoding="utf-8") as link:
-            own = os.path.join(top, link.read().removeprefix("gitdir:").strip())
-        with open(os.path.join(own, "commondir"), encoding="utf-8") as file:
-            common = os.path.realpath(os.path.join(own, file.read().strip()))
-    except (OSError, ValueError):
-        return root
-    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
-    return os.path.normpath(os.path.join(main, os.path.relpath(root, top)))
+class Lease:
+    """One hold: on a path, on work, or on the controller's role."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.stored = stored
+        """As the file has it, with any keys that are not known here."""
+        self.path: str = stored.get("path") or ""
+        self.owner: str = stored["owner"]
+        self.expires_at: str = stored["expires_at"]
+        self.pid: int | None = stored.get("pid")
+        self.note = str(stored.get("note") or "") or None
+        self.done_in: str | None = stored.get("done_in")
+        """The worktree in which the work was finished."""
+
+    @classmethod
+    def new(cls, caller: Caller, ttl: float, path: str | None = None, **fields: object) -> Lease:
+        if not 0 < ttl <= _LONGEST_TTL:
+            raise CaspError(f"--ttl is in minutes, above 0 and up to {_LONGEST_TTL} (a year)")
+        who = {"owner": caller.name, "label": None, "note": None, "pid": caller.pid}
+        return cls(
+            {**({"path": path} if path else {}), **who, "created_at": stamp(), "expires_at": stamp(ttl), **fields}
+        )
+
+    @property
+    def holder(self) -> str:
+        return f"{self.owner} ({self.stored['label']})" if self.stored.get("label") else self.owner
+
+    def __str__(self) -> str:
+        held = f"{self.holder} holds {self.path or 'the controller role'} until {self.expires_at}"
+        return f"{held}: {self.note}" if self.note else held
 
 
 class Leases:
-    """One file of holds. Inside a `with` block it is locked, and is saved if the block ends without an error."""
+    """One file of holds. Change it inside `alone` or `along_with`, which lock it and read it afresh."""
 
     def __init__(self, root: str, name: str, dry_run: bool = False) -> None:
-        self.home, self._dry_run = shared_root(root), dry_run
-        self._path = os.path.join(self.home, LIVE_FOLDER, name)
-        self._lock = Lock(f"{self._path}.lock")
-        self._load()
+        self.home, self._name, self._dry_run = shared_root(root), name, dry_run
+        self._path = shared_file(self.home, name)
+        self._load(lambda: read_local(self._path))
 
-    def _load(self) -> None:
+    def _load(self, read: Callable[[], bytes | None]) -> None:
         try:
-            with open(self._path, encoding="utf-8-sig", opener=no_links) as file:
-                stored = json.load(file)
+            stored: Any = {"claims": []} if (data := read()) is None else json.loads(data)
             rows = [row for row in stored["claims"] if isinstance(row["path"], str)]
             controller = stored.get("controller")
-        except (FileNotFoundError, NotADirectoryError):
-            rows, controller = [], None
         except (OSError, ValueError, TypeError, KeyError, RecursionError):
             raise CaspError(f"{self._path} is damaged or unreadable; deleting it releases every claim") from None
-        self.rows: list[Row] = list(filter(_is_live, rows))
-        self.controller: Row | None = controller if _is_live(controller) else None
+        self.held = [Lease(row) for row in rows if _is_live(row)]
+        self.controller = Lease(controller) if _is_live(controller) else None
 
-    def __enter__(self) -> Leases:
-        if not self._dry_run:
-            local_folder(self.home)
-            self._lock.__enter__()
+    @contextmanager
+    def alone(self) -> Iterator[Leases]:
+        """For a command that changes nothing else. The file is saved if the block ends without an error."""
+        with nullcontext() if self._dry_run else shared_lock(self.home, self._name):
+            self._load(lambda: read_local(self._path))
+            yield self
             try:
-                self._load()
-            except CaspError:
-                self._lock.__exit__()
-                raise
-        return self
+                if not self._dry_run:
+                    replace_file(self._path, self._dump())
+            except OSError as error:
+                raise cannot_write(self._path, error) from None
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        if self._dry_run:
-            return
-        try:
-            if not failure:
-                replace_file(self._path, json.dumps(self.as_json(), indent=2).encode() + b"\n")
-        except OSError as error:
-            raise cannot_write(self._path, error) from None
-        finally:
-            self._lock.__exit__()
+    @contextmanager
+    def along_with(self, changes: ChangeSet) -> Iterator[Leases]:
+        """The file is saved by the transaction that writes the changes, or not at all."""
+        self._load(lambda: changes.read_shared(self._name))
+        before = list(self.held)
+        yield self
+        if self.held != before:
+            changes.write_shared(self._name, self._dump())
 
-    def as_json(self) -> Row:
-        return {"version": 2, "controller": self.controller, "claims": self.rows}
+    def as_stored(self) -> dict[str, Any]:
+        controller = self.controller and self.controller.stored
+        return {"version": 2, "controller": controller, "claims": [lease.stored for lease in self.held]}
 
-    def take(self, path: str, caller: Caller, ttl: float, **fields: Any) -> Row:
+    def _dump(self) -> bytes:
+        return json.dumps(self.as_stored(), indent=2).encode() + b"\n"
+
+    def take(self, path: str, caller: Caller, ttl: float, **fields: Any) -> Lease:
         """Hold a path, or renew the hold."""
-        row = {"path": path} | new_row(caller, ttl, **fields)
-        self.rows = [*(other for other in self.rows if other["path"] != path), row]
-        return row
+        lease = Lease.new(caller, ttl, path, **fields)
+        self.held = [*(other for other in self.held if other.path != path), lease]
+        return lease
 
-    def drop(self, rows: list[Row]) -> list[Row]:
-        self.rows = [row for row in self.rows if row not in rows]
-        return rows
-
-
-def new_row(caller: Caller, ttl: float, **fields: Any) -> Row:
-    if not 0 < ttl <= _LONGEST_TTL:
-        raise CaspError(f"--ttl is in minutes, above 0 and up to {_LONGEST_TTL} (a year)")
-    row = {"owner": caller.name, "label": None, "note": None, "pid": caller.pid}
-    return row | {"created_at": stamp(), "expires_at": stamp(ttl)} | fields
-
-
-def holder(row: Row) -> str:
-    return f"{row['owner']} ({row['label']})" if row.get("label") else str(row["owner"])
-
-
-def describe(row: Row) -> str:
-    held = f"{holder(row)} holds {row.get('path') or 'the controller role'} until {row['expires_at']}"
-    return f"{held}: {row['note']}" if row.get("note") else held
+    def drop(self, leases: list[Lease]) -> list[Lease]:
+        self.held = [lease for lease in self.held if lease not in leases]
+        return leases

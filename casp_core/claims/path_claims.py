@@ -2,18 +2,28 @@
 
 import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from casp_core.claims import journal
 from casp_core.claims.guard import CLAIMS, arming, is_enforcing, switch_file
-from casp_core.claims.leases import Caller, Leases, covers, describe, new_row, shared_root
+from casp_core.claims.leases import Caller, Lease, Leases, covers
 from casp_core.errors import CaspError
 from casp_core.paths import LIVE_FOLDER, from_here
-from casp_core.storage.local import cannot_write, local_folder, write_file
+from casp_core.storage.local import cannot_write, local_folder, shared_root, write_file
+
+
+class Listing(NamedTuple):
+    """Who holds which paths, and whether that is enforced."""
+
+    leases: Leases
+    enforcing: bool
+    armed: bool
+    """Whether reserved paths are the controller's alone."""
+    reason: str
 
 
 class Claims:
-    """Each method gives the sentences that say what it did."""
+    """One caller's claims on paths. Each method gives the sentences that say what it did."""
 
     def __init__(self, root: str, caller: Caller, dry_run: bool = False) -> None:
         self._root, self._caller, self._dry_run = root, caller, dry_run
@@ -31,9 +41,9 @@ class Claims:
         path = self._spelled(typed)
         if "*" in path and not os.path.lexists(typed):
             raise CaspError(f"'{typed}' is a pattern, which would guard nothing; a folder's claim covers all below it")
-        for row in self._leases.rows:
-            if (covers(row["path"], path) or covers(path, row["path"])) and not self._caller.owns(row):
-                raise CaspError(f"{path} cannot be claimed: {describe(row)}")
+        for lease in self._leases.held:
+            if (covers(lease.path, path) or covers(path, lease.path)) and not self._caller.owns(lease):
+                raise CaspError(f"{path} cannot be claimed: {lease}")
         return path
 
     def note(self, kind: str, **fields: Any) -> None:
@@ -50,41 +60,39 @@ class Claims:
             self.note(kind, **fields)
 
     def claim(self, paths: list[str], ttl: float, label: str | None, note: str | None) -> list[str]:
-        with self._leases as leases:
-            rows = [leases.take(self._free(path), self._caller, ttl, label=label, note=note) for path in paths]
-        self._mention("claim", paths=[row["path"] for row in rows], label=label)
-        return [describe(row) for row in rows]
+        with self._leases.alone() as leases:
+            held = [leases.take(self._free(path), self._caller, ttl, label=label, note=note) for path in paths]
+        self._mention("claim", paths=[lease.path for lease in held], label=label)
+        return [str(lease) for lease in held]
 
     def release(self, paths: list[str] | None) -> list[str]:
         """With no paths, all of the caller's."""
-        with self._leases as leases:
+        with self._leases.alone() as leases:
             wanted = [self._spelled(path) for path in paths or ()]
             if wanted:
-                rows = [row for row in leases.rows if row["path"] in wanted]
+                held = [lease for lease in leases.held if lease.path in wanted]
             else:
-                rows = [row for row in leases.rows if self._caller.owns(row)]
-            if rival := next((row for row in rows if not self._caller.owns(row)), None):
-                raise CaspError(f"only its holder can release a claim: {describe(rival)}")
-            leases.drop(rows)
-        if rows:
-            self._mention("release", paths=[row["path"] for row in rows])
-        released = [row["path"] for row in rows]
+                held = [lease for lease in leases.held if self._caller.owns(lease)]
+            if rival := next((lease for lease in held if not self._caller.owns(lease)), None):
+                raise CaspError(f"only its holder can release a claim: {rival}")
+            leases.drop(held)
+        if held:
+            self._mention("release", paths=[lease.path for lease in held])
+        released = [lease.path for lease in held]
         notes = [f"released {path}" for path in released]
         notes += [f"there is no claim on exactly {path}" for path in wanted if path not in released]
         return notes or [f"{self._caller.name} held nothing to release"]
 
     def control(self, ttl: float, label: str | None, release: bool) -> list[str]:
-        with self._leases as leases:
+        with self._leases.alone() as leases:
             if leases.controller and not self._caller.owns(leases.controller):
-                raise CaspError(describe(leases.controller))
-            leases.controller = None if release else new_row(self._caller, ttl, label=label)
+                raise CaspError(str(leases.controller))
+            leases.controller = None if release else Lease.new(self._caller, ttl, label=label)
         self._mention("release" if release else "claim", role="controller")
-        return [describe(leases.controller) if leases.controller else "there is no controller now"]
+        return [str(leases.controller) if leases.controller else "there is no controller now"]
 
-    def listing(self) -> dict[str, Any]:
-        armed, reason = arming(self._leases)
-        standing = {"enforcing": is_enforcing(self._leases.home), "reserved_paths": {"armed": armed, "reason": reason}}
-        return self._leases.as_json() | standing
+    def listing(self) -> Listing:
+        return Listing(self._leases, is_enforcing(self._leases.home), *arming(self._leases))
 
 
 def switch(root: str | None, on: bool, dry_run: bool) -> list[str]:

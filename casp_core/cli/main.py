@@ -4,26 +4,30 @@ import gc
 import os
 import sys
 
-_JSON = {"as_json": True}
-HOT: dict[str, tuple[str, str, dict[str, bool]]] = {
-    "check": ("gate", "check", {}),
-    "check --json": ("gate", "check", _JSON),
-    "check --quiet": ("gate", "check", {"quiet": True}),
-    "check --no-git": ("gate", "check", {"no_git": True}),
-    "check --all": ("gate", "check", {"every": True}),
-    "next": ("gate", "next_", {}),
-    "next --json": ("gate", "next_", _JSON),
-    "status": ("status", "status", {}),
-    "status --json": ("status", "status", _JSON),
-    "status --plain": ("status", "status", {"plain": True}),
-    "status --line": ("status", "status", {"line": True}),
-    "brief": ("status", "brief", {}),
-    "brief --json": ("status", "brief", _JSON),
-    "pre-push": ("hooks", "pre_push", {}),
-    "plan next": ("items", "next_", {}),
-    "plan next --json": ("items", "next_", _JSON),
-    "work continue": ("work", "continue_", {}),
-    "work continue --json": ("work", "continue_", _JSON),
+_PLAIN = {
+    "check": "gate.check",
+    "next": "gate.next_",
+    "status": "status.status",
+    "brief": "status.brief",
+    "plan next": "items.next_",
+    "work continue": "work.continue_",
+    "recover": "work.recover",
+    "doctor": "about.doctor",
+    "report": "agents.report",
+    "audit": "history.audit_status",
+    "state diff": "history.state_diff",
+    "fact list": "facts.list_",
+    "fact stale": "facts.stale",
+}
+HOT: dict[str, tuple[str, dict[str, bool]]] = {
+    **{words: (function, {}) for words, function in _PLAIN.items()},
+    **{f"{words} --json": (function, {"as_json": True}) for words, function in _PLAIN.items()},
+    "check --quiet": ("gate.check", {"quiet": True}),
+    "check --no-git": ("gate.check", {"no_git": True}),
+    "check --all": ("gate.check", {"every": True}),
+    "status --plain": ("status.status", {"plain": True}),
+    "status --line": ("status.status", {"line": True}),
+    "pre-push": ("hooks.pre_push", {}),
 }
 """Exact argument lists that go straight to the function which typer would call."""
 
@@ -61,7 +65,7 @@ def main(words: list[str]) -> int:
     output.use_utf8()
     try:
         if (hot := HOT.get(" ".join(words))) and " " not in "".join(words):
-            module, name, arguments = hot
+            (module, name), arguments = hot[0].split("."), hot[1]
             command = getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)
             return command(**arguments) or 0
         from casp_core.cli.app import dispatch

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from casp_core.errors import CaspError
 from casp_core.render.style import Style
@@ -43,8 +43,10 @@ def tell_done(notes: list[str], dry_run: bool) -> None:
         tell("Dry run: nothing was written.")
 
 
-def say_json(value: Any) -> None:
-    say([json.dumps(value, indent=2, default=str)])
+def say_json(value: object) -> None:
+    from casp_core.render.json_data import plain
+
+    say([json.dumps(plain(value), indent=2)])
 
 
 def say_bytes(data: bytes) -> None:
@@ -52,14 +54,12 @@ def say_bytes(data: bytes) -> None:
     sys.stdout.buffer.write(data)
 
 
-def say_written(
-    changes: "ChangeSet", as_json: bool = False, result: dict[str, Any] | None = None, plain: bool = False
-) -> None:
+def say_written(changes: "ChangeSet", as_json: bool = False, result: object = None, plain: bool = False) -> None:
     """What a writing command did; under `--dry-run`, what it would do."""
     if as_json:
         from casp_core.render.changes import changes_json
 
-        say_json((result or {}) | changes_json(changes))
+        say_json(changes_json(changes, result))
     elif changes.dry_run:
         from casp_core.render.changes import dry_run_text
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from datetime import date
 
 from casp_core.engine.finding import Report
-from casp_core.engine.provider import Facts
+from casp_core.engine.provider import Facts, Provider
 from casp_core.engine.runner import Runner
 from casp_core.errors import UsageError
 from casp_core.model.project import Project
 from casp_core.paths import find_root
+from casp_core.storage.local import wait_for_writer
 
 
 def check(
@@ -26,6 +27,11 @@ def check(
     """Judge the project at or above `path`, as `casp check` does. Drift is in the report, and is never raised."""
     with open_project(path, rev=rev, base=base, today=today, no_git=no_git) as project:
         return Runner(project).check([only] if isinstance(only, str) else only, strict)
+
+
+def check_provider(provider: Provider) -> Report:
+    """Run the packaged rules that read a provider's facts, on its project. It is for work sources, not for facts."""
+    return Runner(provider.project).check_provider(provider.name)
 
 
 @contextmanager
@@ -47,7 +53,8 @@ def open_project(
 ) -> Iterator[Project]:
     if not os.path.exists(path):
         raise UsageError(f"there is no folder {os.fspath(path)}")
-    with Project.on_disk(find_root(path), use_git=not no_git, base=base, day=today) as project:
+    wait_for_writer(root := find_root(path))
+    with Project.on_disk(root, use_git=not no_git, base=base, day=today) as project:
         if base is not None and project.repository:
             project.git.resolve(base)
         if rev is None:

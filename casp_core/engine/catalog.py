@@ -6,10 +6,13 @@ from typing import NamedTuple
 from casp_core.engine.engine_checks import ENGINE_CHECKS
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.language.actions import PUSH
 from casp_core.text import suggestion
 
 
 class Entry(NamedTuple):
+    """What one rule says about itself."""
+
     code: str
     title: str
     area: str
@@ -20,11 +23,13 @@ class Entry(NamedTuple):
     source: str
     ids: list[str]
     """Its findings' ids, with `<…>` for their subjects."""
+    blocks: list[str]
+    """What it can stand in the way of, beside the push."""
 
 
 def entries(runner: Runner) -> list[Entry]:
     own = [
-        Entry(r.code, r.title, _area(r.code), r.about, "the files that casp loads", r.fix, "casp", [r.id])
+        Entry(r.code, r.title, _area(r.code), r.about, "the files that casp loads", r.fix, "casp", [r.id], [*r.blocks])
         for r in ENGINE_CHECKS
     ]
     compiled = [
@@ -37,6 +42,7 @@ def entries(runner: Runner) -> list[Entry]:
             "; or ".join(r.fixes),
             r.location,
             r.ids,
+            [action for action in r.may_block if action != PUSH],
         )
         for r in runner.rule_set.rules.values()
     ]

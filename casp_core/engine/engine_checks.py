@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from casp_core.engine.finding import FAIL, WARN, Finding
+from casp_core.language.actions import DONE, PLAN, SHIP, WORK
 
 
 class EngineCheck(NamedTuple):
+    """A check that the engine makes itself. None can be lowered or waived."""
+
     code: str
     id: str
     """The finding's id, with `<…>` for its subject."""
@@ -13,6 +16,7 @@ class EngineCheck(NamedTuple):
     about: str
     fix: str
     severity: str = FAIL
+    blocks: tuple[str, ...] = ()
 
     def finding(
         self,
@@ -24,7 +28,8 @@ class EngineCheck(NamedTuple):
         line: int | None = None,
     ) -> Finding:
         id_ = self.id.partition("<")[0] + subject
-        return Finding(id_, self.code, self.severity, label, detail, fix or self.fix, path=path, line=line)
+        fix, subject = fix or self.fix, subject or path or ""
+        return Finding(id_, self.code, self.severity, label, detail, fix, None, None, path, line, subject, self.blocks)
 
 
 STATE_FILE_LOADS = EngineCheck(
@@ -33,6 +38,7 @@ STATE_FILE_LOADS = EngineCheck(
     "The state file loads",
     "casp/state.json exists and holds one JSON object, with no key given twice. Nothing else is checked until it does.",
     "repair casp/state.json; `casp recover` resolves a merge conflict, and `casp init` starts a project",
+    blocks=(WORK, PLAN),
 )
 PATHS_ARE_READABLE = EngineCheck(
     "CASP-IO-001",
@@ -40,6 +46,7 @@ PATHS_ARE_READABLE = EngineCheck(
     "Every file can be read",
     "Each path that the gate needs is a UTF-8 file inside the project, within the limits and permitted to be read.",
     "make it a readable UTF-8 file within the limits, or remove it",
+    blocks=(WORK, PLAN),
 )
 CHECK_COMPLETES = EngineCheck(
     "CASP-IO-002",
@@ -47,6 +54,7 @@ CHECK_COMPLETES = EngineCheck(
     "The check runs to its end",
     "What cannot be verified fails the gate, so an unexpected error is a finding.",
     "deal with the cause, then check again",
+    blocks=(WORK, PLAN, DONE, SHIP),
 )
 RULES_COMPILE = EngineCheck(
     "CASP-RULE-001",
@@ -86,8 +94,3 @@ ENGINE_CHECKS = (
     SETTINGS_ARE_VALID,
     WAIVERS_ARE_USED,
 )
-
-
-def is_guard(code: str) -> bool:
-    """Other rules fall silent on what these report, so these cannot be lowered or waived."""
-    return code.startswith(("CASP-RULE-", "CASP-IO-", "CASP-STATE-", "CASP-PROMPT-001"))

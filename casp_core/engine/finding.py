@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from casp_core import __version__
 
 PASS, WARN, FAIL = "pass", "warn", "fail"
+_REPORTED = ("id", "rule", "severity", "label", "detail", "fix", "expected", "actual", "path", "line")
 
 
 class Finding(NamedTuple):
@@ -22,6 +23,15 @@ class Finding(NamedTuple):
     path: str | None = None
     """Relative to the project's root."""
     line: int | None = None
+    subject: str | None = None
+    """What it is about, such as a phase's id or an item's reference."""
+    blocks: tuple[str, ...] = ()
+    """What its rule declares that it stands in the way of, such as `ship`."""
+    quotes_source: bool = False
+    """Whether the detail ends with two lines of underlined source."""
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(zip(_REPORTED, self, strict=False))
 
     @property
     def message(self) -> str:
@@ -31,6 +41,11 @@ class Finding(NamedTuple):
     def headline(self) -> str:
         """The message's first line."""
         return self.message.partition("\n")[0]
+
+    @property
+    def coded(self) -> str:
+        """The rule's code, and the headline."""
+        return f"{self.rule} {self.headline}"
 
 
 class Report(NamedTuple):
@@ -55,6 +70,10 @@ class Report(NamedTuple):
         """The WARNs and FAILs, each once, with those that fail the gate ahead of the rest."""
         return list(dict.fromkeys(self.blocking + self.raised))
 
+    def about(self, subject: str) -> list[Finding]:
+        """The WARNs and FAILs that have this subject."""
+        return [finding for finding in self.raised if finding.subject == subject]
+
     @property
     def exit_code(self) -> int:
         return int(bool(self.blocking))
@@ -76,5 +95,5 @@ class Report(NamedTuple):
             "verdict": self.verdict,
             "exit_code": self.exit_code,
             "summary": self.summary,
-            "findings": [finding._asdict() for finding in self.findings],
+            "findings": [finding.as_json() for finding in self.findings],
         }

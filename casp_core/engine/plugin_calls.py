@@ -2,32 +2,34 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from casp_core.engine.provider import Fact, Provider
-from casp_core.engine.schema import provider_types, type_of
-from casp_core.errors import Unavailable
+from casp_core.engine.schema import fact_type, type_of
+from casp_core.errors import CaspError, FactError
 from casp_core.language.types import Type
-from casp_core.language.values import RuleError, as_text, kind_of
+from casp_core.language.values import as_text, kind_of
+
+if TYPE_CHECKING:
+    from casp_core.engine.provider import Fact, Provider
 
 
-def answer(plugin: str, provider: Provider, fact: Fact[Any], *arguments: Any) -> Any:
+def answer(plugin: str, provider: "Provider", fact: "Fact[Any]", *arguments: Any) -> Any:
     with blaming(plugin, f"{provider.name}.{fact.name}"):
-        declared = provider_types(type(provider)).get(fact.name)
         value = fact.function(provider, *arguments)
         # A private fact is for the plugin's own use, and no rule can read it.
-        return _conform(value, declared.result, set()) if declared else value
+        return value if fact.name[0] == "_" else _conform(value, fact_type(fact.function).result, set())
 
 
 @contextmanager
 def blaming(plugin: str, place: str) -> Iterator[None]:
-    where = f"the plugin '{plugin}' failed in {place}"
+    """casp's own exceptions keep their class, so that a caller in Python can tell them apart."""
     try:
         yield
-    except (Unavailable, RuleError):
-        raise
     except (Exception, SystemExit) as error:
-        raise RuleError(f"{where}: {describe(error)}", "fix the plugin, or the file that it reads") from error
+        failure = error if isinstance(error, CaspError) else FactError(describe(error))
+        failure.source = failure.source or f"the plugin '{plugin}' failed in {place}"
+        failure.hint = "fix the plugin, or the file that it reads"
+        raise failure from (error.__cause__ if failure is error else error)
 
 
 def describe(error: BaseException) -> str:

@@ -32,6 +32,8 @@ class Plugin(NamedTuple):
 
 
 class Registry:
+    """The built-in plugin, and those that a project lists."""
+
     def __init__(self, names: tuple[str, ...]) -> None:
         self.plugins: list[Plugin] = []
         self.problems: dict[str, tuple[str, str]] = {}
@@ -129,7 +131,8 @@ def _register(name: str, module: object) -> Plugin:
     )
     if not (providers or paths or sources or commands):
         raise ValueError("it registers nothing; mark its hooks with @casp.hookimpl")
-    return Plugin(name, providers, [file for path in paths for file in _rule_files(os.fspath(path))], sources, commands)
+    files = dict.fromkeys(file for path in paths for file in _rule_files(os.fspath(path)))
+    return Plugin(name, providers, list(files), sources, commands)
 
 
 def _listed(hook: str, answer: object) -> list[Any]:

@@ -3,17 +3,21 @@
 from collections.abc import Collection
 from datetime import date
 
-from casp_core.engine.engine_checks import WAIVERS_ARE_USED, is_guard
+from casp_core.engine.engine_checks import WAIVERS_ARE_USED
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding
+from casp_core.engine.rule_set import RuleSet
 from casp_core.engine.settings import CONFIG_FILE, Place, Settings, Waiver
 from casp_core.globs import matches_glob
 from casp_core.text import suggestion
 
 
 class Policy:
-    def __init__(self, settings: Settings, codes: Collection[str], codes_are_whole: bool, today: date) -> None:
+    """The severities and waivers of one project."""
+
+    def __init__(self, settings: Settings, rules: RuleSet, codes_are_whole: bool, today: date) -> None:
         """`codes_are_whole` is false when a file or plugin did not load, and so may hold a code that looks unknown."""
-        self._settings, self._codes, self._whole, self._today = settings, codes, codes_are_whole, today
+        self._settings, self._codes, self._whole, self._today = settings, rules.codes, codes_are_whole, today
+        self._rules = rules
         self.problems: list[Finding] = []
         self._severity = {
             code: level
@@ -27,7 +31,7 @@ class Policy:
         if code not in self._codes:
             hint = suggestion(code, self._codes) or "`casp rules` lists them"
             self.problems += [self._settings.problem(place, f"no rule has the code {code}", hint)] * self._whole
-        elif lowers and is_guard(code):
+        elif lowers and self._rules.is_guard(code):
             hint = "other rules rely on it; fix what it reports instead"
             self.problems.append(self._settings.problem(place, f"{code} cannot be lowered or waived", hint))
         else:
@@ -40,14 +44,17 @@ class Policy:
     def apply(self, finding: Finding) -> Finding:
         if finding.severity == PASS:
             return finding
-        finding = finding._replace(severity=self._severity.get(finding.rule, finding.severity))
+        if (severity := self._severity.get(finding.rule, finding.severity)) != finding.severity:
+            rule = self._rules.rules.get(finding.rule)
+            blocks = finding.blocks or (rule.blocks if rule else ())
+            finding = finding._replace(severity=severity, blocks=blocks if severity == FAIL else ())
         if not (matching := [waiver for waiver in self._waivers if _covers(waiver, finding)]):
             return finding
         self._used.update(matching)
         waiver = max(matching, key=lambda waiver: waiver.until)
         if waiver.until < self._today:
             return _noted(finding, f"its waiver ended on {waiver.until}")
-        return _noted(finding, f"waived until {waiver.until}: {waiver.reason}")._replace(severity=WARN)
+        return _noted(finding, f"waived until {waiver.until}: {waiver.reason}")._replace(severity=WARN, blocks=())
 
     def unused(self, judged: Collection[str]) -> list[Finding]:
         """A finding for each waiver that matched nothing, although its rule ran or is turned off."""

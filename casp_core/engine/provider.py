@@ -24,8 +24,15 @@ class Provider:
         self.facts = facts
         """The other providers, as in `self.facts.state.phases_shipped`."""
 
+    @classmethod
+    def _declared_facts(cls) -> "dict[str, Fact[Any]]":
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        return {name: member for name, member in members.items() if isinstance(member, Fact) and name[0] != "_"}
+
 
 class Fact(Generic[_T]):
+    """A provider's method that rules can read."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.__doc__ = function, function.__doc__
         self.is_called = function.__code__.co_argcount > 1
@@ -77,11 +84,6 @@ def fact(method: Callable[Concatenate[Any, _P], _T]) -> Fact[Callable[_P, _T]]: 
 def fact(method: Callable[..., Any]) -> Fact[Any]:
     """Declare a fact. Annotations give its types and the docstring its reference; with no parameters it is a field."""
     return Fact(method)
-
-
-def facts_of(provider: type[Provider]) -> dict[str, Fact[Any]]:
-    members = {name: member for base in reversed(provider.__mro__) for name, member in vars(base).items()}
-    return {name: member for name, member in members.items() if isinstance(member, Fact) and name[0] != "_"}
 
 
 class Facts:

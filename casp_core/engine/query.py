@@ -4,6 +4,7 @@ from typing import Any
 
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
+from casp_core.engine.settings import CONFIG_FILE
 from casp_core.errors import CaspError, Unavailable
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Program
@@ -20,7 +21,7 @@ def query(runner: Runner, expression: str) -> Any:
         program = Program(source, compile_query(source, runner.registry.schema))
         return as_json(program.call(QUERY, runner.facts, runner.settings.rule_timeout))
     except Diagnostic as error:
-        hints = [error.hint, *(problem.detail for problem in runner.setup_problems if problem.id.startswith("config"))]
+        hints = [error.hint, *(problem.detail for problem in runner.setup_problems if problem.path == CONFIG_FILE)]
         raise CaspError(*error.render(source).split("\n"), *(f"→ {hint}" for hint in hints if hint)) from None
 
 

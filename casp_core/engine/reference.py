@@ -4,11 +4,11 @@ import ast
 import inspect
 import textwrap
 from itertools import pairwise
-from typing import Any
+
+import attrs
 
 from casp_core import __version__
 from casp_core.engine.plugins import BUILT_IN, Plugin, Registry, installed
-from casp_core.engine.provider import facts_of
 from casp_core.engine.runner import Runner
 from casp_core.engine.schema import record_classes
 from casp_core.errors import CaspError
@@ -19,71 +19,114 @@ from casp_core.text import suggestion
 _RESULTS = {"same": "as given", "either": "as a or b", "flat": "list", "listed": "list"}
 
 
-def reference(registry: Registry, only: str | None = None) -> dict[str, list[dict[str, Any]]]:
-    whole = _reference(registry)
-    names = [group["name"] for group in whole["providers"] + whole["records"]]
-    if only and only not in names:
-        raise CaspError(f"there is no provider or record '{only}'; {suggestion(only, names) or 'leave the name out'}")
-    return {part: [group for group in groups if only in (None, group["name"])] for part, groups in whole.items()}
+@attrs.frozen
+class Row:
+    """One fact, field or function."""
+
+    name: str
+    type: str
+    doc: str
 
 
-def plugin_reference(runner: Runner) -> list[dict[str, Any]]:
+@attrs.frozen
+class ProviderEntry:
+    name: str
+    plugin: str
+    doc: str
+    facts: list[Row]
+
+
+@attrs.frozen
+class RecordEntry:
+    name: str
+    doc: str
+    fields: list[Row]
+
+
+@attrs.frozen
+class Reference:
+    """All that a rule can use."""
+
+    providers: list[ProviderEntry]
+    records: list[RecordEntry]
+    functions: list[Row]
+
+
+@attrs.frozen
+class PluginEntry:
     """A plugin that the project does not list is not loaded, so only its name and package are known."""
-    loaded, available = {plugin.name: plugin for plugin in runner.registry.plugins}, installed()
+
+    name: str
+    package: str | None
+    installed: bool
+    enabled: bool
+    error: str | None
+    providers: list[str]
+    rules: list[str]
+    commands: list[str]
+    work_sources: list[str]
+
+
+def reference(registry: Registry, only: str | None = None) -> Reference:
+    providers, records = _providers(registry), _records(registry)
+    if not only:
+        return Reference(providers, records, _functions())
+    if only not in (names := [provider.name for provider in providers] + [record.name for record in records]):
+        raise CaspError(f"there is no provider or record '{only}'; {suggestion(only, names) or 'leave the name out'}")
+    return Reference([p for p in providers if p.name == only], [r for r in records if r.name == only], [])
+
+
+def plugin_reference(runner: Runner) -> list[PluginEntry]:
+    loaded, rules = {plugin.name: plugin for plugin in runner.registry.plugins}, runner.rule_set
     packages = {
         name: " and ".join(f"{p.dist.name} {p.dist.version}" for p in points if p.dist)
-        for name, points in available.items()
+        for name, points in installed().items()
     }
     packages[BUILT_IN] = f"casp-core {__version__}"
     return [
-        {
-            "name": name,
-            "package": packages.get(name),
-            "installed": name in packages,
-            "enabled": name == BUILT_IN or name in runner.settings.plugins,
-            "error": runner.registry.problems.get(name, [None])[0],
-            "providers": [provider.name for provider in plugin.providers],
-            "rules": [code for code, rule in runner.rule_set.rules.items() if runner.rule_set.package_of(rule) == name],
-            "commands": [command.__name__ for command in plugin.commands],
-            "work_sources": [getattr(source, "__name__", name) for source in plugin.work_sources],
-        }
+        PluginEntry(
+            name=name,
+            package=packages.get(name),
+            installed=name in packages,
+            enabled=name == BUILT_IN or name in runner.settings.plugins,
+            error=runner.registry.problems.get(name, [None])[0],
+            providers=[provider.name for provider in plugin.providers],
+            rules=[code for code, rule in rules.rules.items() if rules.package_of(rule) == name],
+            commands=[command.__name__ for command in plugin.commands],
+            work_sources=[getattr(source, "__name__", name) for source in plugin.work_sources],
+        )
         for name in sorted({*packages, *runner.settings.plugins}, key=lambda name: (name != BUILT_IN, name))
         for plugin in [loaded.get(name) or Plugin(name, [], [], [], [])]
     ]
 
 
-def _reference(registry: Registry) -> dict[str, list[dict[str, Any]]]:
-    schema = registry.schema
-    providers = [
-        {
-            "name": name,
-            "plugin": registry.plugin_of.get(name, BUILT_IN),
-            "doc": _one_line(provider.__doc__),
-            "facts": [
-                _row(key + _parameters(schema[name][key]), repr(schema[name][key].result), fact.__doc__)
-                for key, fact in facts_of(provider).items()
-            ],
-        }
-        for name, provider in registry.providers.items()
-    ]
-    records = [
-        {
-            "name": found.name,
-            "doc": _one_line(record.__doc__),
-            "fields": [_row(key, repr(field), docs.get(key)) for key, field in found.fields.items()],
-        }
-        for record, found in record_classes(fact for facts in schema.values() for fact in facts.values()).items()
-        for docs in [_field_docs(record)]
-    ]
-    functions = [
+def _providers(registry: Registry) -> list[ProviderEntry]:
+    entries = []
+    for name, provider in registry.providers.items():
+        types, facts = registry.schema[name], provider._declared_facts()
+        rows = [_row(key + _parameters(types[key]), repr(types[key].result), facts[key].__doc__) for key in facts]
+        entries.append(ProviderEntry(name, registry.plugin_of.get(name, BUILT_IN), _one_line(provider.__doc__), rows))
+    return entries
+
+
+def _records(registry: Registry) -> list[RecordEntry]:
+    entries = []
+    for record, found in record_classes(fact for facts in registry.schema.values() for fact in facts.values()).items():
+        docs = _field_docs(record)
+        rows = [_row(key, repr(field), docs.get(key)) for key, field in found.fields.items()]
+        entries.append(RecordEntry(record.__name__, _one_line(record.__doc__), rows))
+    return entries
+
+
+def _functions() -> list[Row]:
+    return [
         _row(name + _arguments(function), _RESULTS.get(function.result, function.result), function.call.__doc__)
         for name, function in sorted(FUNCTIONS.items())
     ]
-    return {"providers": providers, "records": records, "functions": functions}
 
 
-def _row(name: str, kind: str, doc: str | None) -> dict[str, str]:
-    return {"name": name, "type": kind, "doc": _one_line(doc)}
+def _row(name: str, kind: str, doc: str | None) -> Row:
+    return Row(name, kind, _one_line(doc))
 
 
 def _one_line(doc: str | None) -> str:

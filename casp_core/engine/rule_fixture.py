@@ -7,11 +7,11 @@ from typing import Any
 from casp_core.cache import Cache
 from casp_core.engine.plugins import Registry
 from casp_core.engine.provider import Facts
-from casp_core.git.commits import Trailers
 from casp_core.git.repository import Repository
 from casp_core.language.types import Type
-from casp_core.language.values import RuleError, as_json, described, kind_of
+from casp_core.language.values import RuleError, as_json, compares_by_fields, described, kind_of
 from casp_core.model.project import Project
+from casp_core.model.queue_state import first_claims
 from casp_core.paths import STATE_FILE, inside
 from casp_core.storage.memory_tree import MemoryTree
 from casp_core.text import parse_date
@@ -21,10 +21,7 @@ _STATE: dict[str, Any] = {
     "updated_at": str(DAY),
     "last_session_id": "pending",
     "last_commit": "pending",
-    "current_phase": "start",
-    "next_phase": None,
-    "next_prompt": None,
-    "phases_shipped": [],
+    **first_claims("start"),
 }
 _DERIVED_STATE = ("known_keys", "owns")
 _EMPTY = {"text": "", "number": 0, "boolean": False, "date": DAY, "list": [], "map": {}, "record": {}}
@@ -40,11 +37,16 @@ class _Unborn(Repository):
     def describe(self, rev: str) -> None:
         return None
 
+    def ignored_among(self, paths: list[str]) -> list[str]:
+        return []
+
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         return {}
 
 
 class RuleFixture:
+    """The files and facts that one rule test sets up."""
+
     def __init__(self, registry: Registry) -> None:
         self._registry, self._today = registry, DAY
         self._files: dict[str, bytes | None] = {STATE_FILE: json.dumps(_STATE).encode()}
@@ -92,13 +94,17 @@ def _stand_in(value: Any, wanted: Type) -> Any:
             name: _stand_in(value.get(name, None if field.optional else _EMPTY[field.kind]), field)
             for name, field in wanted.fields.items()
         }
-        if wanted.name == "Commit" and "trailers" in fields:
-            fields["trailers"] = Trailers({key.capitalize(): values for key, values in fields["trailers"].items()})
-        record = type(wanted.name or "record", (), {"__annotations__": dict.fromkeys(fields)})()
+        members: dict[str, Any] = {
+            "__annotations__": dict.fromkeys(fields),
+            "_identified_by": getattr(wanted.python, "_identified_by", ""),
+        }
+        if wanted.python and compares_by_fields(wanted.python):
+            members |= {"__eq__": lambda a, b: vars(a) == vars(b), "__hash__": None}
+        record = type(wanted.name or "record", (), members)()
         vars(record).update(fields)
         return record
     if kind_of(value) != wanted.kind:
         raise RuleError(f"expected {wanted!r}, found {described(value)}")
     if wanted.kind == "map":
-        return {key: _stand_in(item, wanted.item) for key, item in value.items()}
+        return (wanted.python or dict)({key: _stand_in(item, wanted.item) for key, item in value.items()})
     return [_stand_in(item, wanted.item) for item in value] if wanted.kind == "list" else value

@@ -1,6 +1,7 @@
 """Finding a project's rule files, and compiling each once."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -13,6 +14,7 @@ from casp_core.engine.engine_checks import ENGINE_CHECKS, RULES_COMPILE
 from casp_core.engine.finding import Finding
 from casp_core.engine.plugins import BUILT_IN, Registry
 from casp_core.errors import Unreadable
+from casp_core.language.actions import RULES, actions_in
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import Compiled, Predicate, Program
 from casp_core.paths import join
@@ -139,12 +141,21 @@ class RuleSet:
     def _reject(self, file: RuleFile, diagnostic: Diagnostic) -> None:
         source, label = file.source, "a rule file does not compile"
         place = (None, None) if file.package else (source.path, source.line(diagnostic.span[0]))
-        self.problems.append(
-            RULES_COMPILE.finding(label, diagnostic.render(source), source.path, diagnostic.hint, *place)
-        )
+        finding = RULES_COMPILE.finding(label, diagnostic.render(source), source.path, diagnostic.hint, *place)
+        # What its rules were to block must not go ahead unchecked.
+        declared = actions_in(" ".join(re.findall(r"""\bblocks\s*["']([\w, ]+)""", source.text)))
+        self.problems.append(finding._replace(blocks=declared, quotes_source=True))
 
     def package_of(self, rule: Predicate) -> str | None:
         return self.programs[rule.program].package
+
+    def team_blocks(self, action: str) -> bool:
+        """Whether a rule that is not built in may block an action."""
+        return any(action in rule.may_block and self.package_of(rule) != BUILT_IN for rule in self.rules.values())
+
+    def is_guard(self, code: str) -> bool:
+        """Whether other rules fall silent on what this one reports, so that it cannot be lowered or waived."""
+        return code not in self.rules or RULES in self.rules[code].blocks
 
     @property
     def codes(self) -> list[str]:

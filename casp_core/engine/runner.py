@@ -1,7 +1,7 @@
 """Running a project's rules. Every command that needs a verdict asks here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from casp_core.engine import engine_checks
@@ -13,13 +13,18 @@ from casp_core.engine.rule_set import RuleSet, packaged_files, team_files
 from casp_core.engine.settings import Settings
 from casp_core.errors import CaspError, GitIsOff, Malformed, Unavailable, Unreadable, UsageError
 from casp_core.globs import glob_to_regex
+from casp_core.language.actions import PUSH, RULES
 from casp_core.language.program import Failure, Outcome, Predicate
 from casp_core.model.project import Project
 from casp_core.paths import inside
 from casp_core.text import suggestion
 
+Choice = Callable[[Predicate], bool]
+
 
 class Runner:
+    """Runs one project's rules."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self._unanswered: list[str] = []
@@ -46,7 +51,7 @@ class Runner:
     @cached_property
     def policy(self) -> Policy:
         whole = not (self.rule_set.problems or self.registry.problems)
-        return Policy(self.settings, self.rule_set.codes, whole, self.project.today)
+        return Policy(self.settings, self.rule_set, whole, self.project.today)
 
     @property
     def setup_problems(self) -> list[Finding]:
@@ -71,18 +76,31 @@ class Runner:
         self.rule_set  # noqa: B018
         self.project.start_git()
 
-    def check(self, only: Sequence[str] = (), strict: bool = False) -> Report:
-        """The whole report, whatever goes wrong. `only` holds globs of the codes to run."""
+    def blocking(self, *actions: str) -> list[Finding]:
+        """What stands in the way of some actions, by the rules that declare that it may."""
+        report = self.check(where=lambda rule: any(action in rule.may_block for action in actions))
+        # A rule that had no answer has allowed nothing.
+        unanswered = [incomplete(CaspError(cause)) for cause in self._unanswered[:1]]
+        found = dict.fromkeys(report.raised + unanswered)
+        return [finding for finding in found if any(action in finding.blocks for action in actions)]
+
+    def check_provider(self, name: str) -> Report:
+        """The report of the packaged rules that read one provider's facts."""
+        prefix, package_of = f"{name}.", self.rule_set.package_of
+        return self.check(where=lambda rule: bool(package_of(rule)) and any(f.startswith(prefix) for f in rule.reads))
+
+    def check(self, only: Sequence[str] = (), strict: bool = False, where: Choice | None = None) -> Report:
+        """The whole report, whatever goes wrong. `only` holds globs of the codes to run; `where` picks among them."""
         findings: list[Finding] = []
         try:
-            self._check(only, findings)
+            self._check(only, where, findings)
         except UsageError:
             raise
         except Exception as error:
             findings.append(incomplete(error))
         return Report(findings + self.unreadable, strict)
 
-    def _check(self, only: Sequence[str], findings: list[Finding]) -> None:
+    def _check(self, only: Sequence[str], where: Choice | None, findings: list[Finding]) -> None:
         try:
             self.project.require()
         except Unreadable:
@@ -91,18 +109,16 @@ class Runner:
             loads, label = engine_checks.STATE_FILE_LOADS, "the state file does not load"
             findings.append(loads.finding(label, str(error), path=error.path, line=error.line))
             return
-        if not only:
+        if not (only or where):
             self.get_ready()
         findings += self.setup_problems
-        chosen = [rule for rule in self._select(only) if not self.policy.is_off(rule.code)]
+        chosen = [rule for rule in filter(where, self._select(only)) if not self.policy.is_off(rule.code)]
         answers = self._run_all(chosen)
-        for rule in sorted(chosen, key=lambda rule: not rule.code.startswith("CASP-STATE-")):
+        for rule in chosen:
             findings += map(self.policy.apply, answers[rule.code] or ())
-        if only and self._unanswered:
+        if (only or where) and self._unanswered:
             guards = [
-                rule
-                for code, rule in self.rule_set.rules.items()
-                if engine_checks.is_guard(code) and code not in answers
+                rule for code, rule in self.rule_set.rules.items() if RULES in rule.blocks and code not in answers
             ]
             findings += [finding for rule in guards for finding in self.run(rule) or () if finding.severity == FAIL]
         if self._unanswered and not (self.project.tree.unreadable or Report(findings).blocking):
@@ -152,7 +168,8 @@ class Runner:
         place = (None, None) if self.rule_set.package_of(rule) else (source.path, line)
         fix = failure.hint or engine_checks.RULES_RUN.fix.replace("CODE", rule.code)
         detail = f"{source.path}:{line}: {failure.message}"
-        return engine_checks.RULES_RUN.finding(f"{rule.code} could not be evaluated", detail, rule.code, fix, *place)
+        finding = engine_checks.RULES_RUN.finding(f"{rule.code} could not be evaluated", detail, rule.code, fix, *place)
+        return finding._replace(blocks=tuple(action for action in rule.may_block if action != PUSH))
 
 
 def incomplete(error: Exception) -> Finding:
@@ -165,6 +182,9 @@ def _reads_git(rule: Predicate) -> bool:
 
 
 def _finding(rule: Predicate, outcome: Outcome) -> Finding:
-    _, severity, label, id_, detail, fix, path, line, expected, actual = outcome
+    _, severity, label, id_, detail, fix, path, line, expected, actual, subject, blocks = outcome
     path = inside(path) or None if path else None
-    return Finding(id_ or rule.code, rule.code, severity, label, detail or "", fix, expected, actual, path, line)
+    blocks = () if severity == PASS else blocks or (rule.blocks if severity == FAIL else ())
+    return Finding(
+        id_ or rule.code, rule.code, severity, label, detail or "", fix, expected, actual, path, line, subject, blocks
+    )

@@ -5,11 +5,16 @@ import types
 import typing
 from collections import abc
 from datetime import date
+from functools import cache
 from typing import Any
 
-from casp_core.engine.provider import Fact, Provider, facts_of
+import attrs
+
 from casp_core.language.types import ANY, BOOLEAN, DATE, NULL, NUMBER, TEXT, FactType, Type, either, list_of
 from casp_core.language.values import field_names
+
+if typing.TYPE_CHECKING:
+    from casp_core.engine.provider import Provider
 
 _SCALARS: dict[object, Type] = {
     str: TEXT,
@@ -23,31 +28,29 @@ _SCALARS: dict[object, Type] = {
 }
 _LISTS = (list, tuple, set, frozenset, abc.Sequence, abc.Iterable, abc.Iterator, abc.Set, abc.Collection)
 _RECORDS: dict[type, Type] = {}
-_PROVIDERS: dict[type, dict[str, FactType]] = {}
 
 
-def provider_types(provider: type[Provider]) -> dict[str, FactType]:
+def provider_types(provider: "type[Provider]") -> dict[str, FactType]:
     """Raises TypeError, naming the fact, for an annotation that is missing or that rules cannot use."""
-    if provider in _PROVIDERS:
-        return _PROVIDERS[provider]
     found = {}
-    for name, fact in facts_of(provider).items():
+    for name, fact in provider._declared_facts().items():
         try:
-            found[name] = _fact_type(fact)
+            found[name] = fact_type(fact.function)
         except (TypeError, NameError) as error:
             raise TypeError(f"{provider.name}.{name}: {error}") from None
-    return _PROVIDERS.setdefault(provider, found)
+    return found
 
 
-def _fact_type(fact: Fact[Any]) -> FactType:
-    hints = typing.get_type_hints(fact.function)
-    parameters = list(inspect.signature(fact.function).parameters.values())[1:]
+@cache
+def fact_type(function: abc.Callable[..., Any]) -> FactType:
+    hints = typing.get_type_hints(function)
+    parameters = list(inspect.signature(function).parameters.values())[1:]
     for name in ("return", *(parameter.name for parameter in parameters)):
         if name not in hints:
             raise TypeError(f"'{name}' has no type annotation")
     typed = tuple((parameter.name, type_of(hints[parameter.name])) for parameter in parameters)
     required = sum(parameter.default is parameter.empty for parameter in parameters)
-    return FactType(type_of(hints["return"]), typed if fact.is_called else None, required)
+    return FactType(type_of(hints["return"]), typed or None, required)
 
 
 def type_of(annotation: Any) -> Type:
@@ -63,6 +66,13 @@ def type_of(annotation: Any) -> Type:
         return list_of(type_of(arguments[0]) if arguments else ANY)
     if origin in (dict, abc.Mapping) and arguments[:1] in ((), (str,)):
         return Type("map", type_of(arguments[1]) if arguments else ANY)
+    if (
+        isinstance(origin, type)
+        and issubclass(origin, dict)
+        and not typing.is_typeddict(origin)
+        and (bases := vars(origin).get("__orig_bases__"))
+    ):
+        return attrs.evolve(type_of(bases[0]), python=origin)
     if isinstance(origin, type) and origin.__module__.partition(".")[0] != "pathlib" and field_names(origin):
         return _record(origin)
     raise TypeError(
@@ -73,7 +83,7 @@ def type_of(annotation: Any) -> Type:
 def _record(record: type) -> Type:
     if record not in _RECORDS:
         # Entered before its fields are, because records can refer to each other.
-        found = _RECORDS[record] = Type("record", name=record.__name__)
+        found = _RECORDS[record] = Type("record", name=record.__name__, python=record)
         try:
             hints = typing.get_type_hints(record)
             for name in field_names(record):
@@ -90,13 +100,12 @@ def _property_type(member: Any) -> Any:
 
 def record_classes(facts: abc.Iterable[FactType]) -> dict[type, Type]:
     """The records that these facts take or give, directly or inside others, in order of first appearance."""
-    classes = {id(found.fields): record for record, found in _RECORDS.items()}
     pending = [part for fact in facts for part in (fact.result, *(wanted for _, wanted in fact.parameters or ()))]
     reached: dict[type, Type] = {}
     for found in pending:
         if found.element:
             pending.append(found.element)
-        elif found.name and (record := classes[id(found.fields)]) not in reached:
+        elif (record := found.python) and record not in reached:
             reached[record] = _RECORDS[record]
             pending += found.fields.values()
     return reached

@@ -51,6 +51,7 @@ class Commit:
 
     sha: str
     """Its full id."""
+    _identified_by = "sha"
 
     def __init__(self, repository: Repository, sha: str) -> None:
         self._repository, self.sha = repository, sha
@@ -84,7 +85,7 @@ class Commit:
         return " ".join(self.message.partition("\n\n")[0].split("\n"))
 
     @cached_property
-    def trailers(self) -> dict[str, list[str]]:
+    def trailers(self) -> "Trailers":
         """The values of each `Key: value` line in the last paragraph. Keys match in any letter case."""
         found = Trailers()
         last = re.sub(r"\n[ \t]+", " ", self.message.rpartition("\n\n")[2]) if "\n\n" in self.message else ""
@@ -122,6 +123,11 @@ class Commit:
 
 
 class Trailers(dict[str, list[str]]):
+    """A commit's trailers, whose keys match in any letter case."""
+
+    def __init__(self, given: dict[str, list[str]] | None = None) -> None:
+        super().__init__({key.capitalize(): values for key, values in (given or {}).items()})
+
     def get(self, key: str, default: None = None) -> list[str] | None:  # type: ignore[override]
         return super().get(key.capitalize())
 

@@ -34,7 +34,7 @@ def commits_between(repository: Repository, older: str, newer: str) -> list[LogE
 def commits_since(repository: Repository, older: str | None) -> list[LogEntry]:
     """The commits after one that touch the project, latest first. With none named, all of them."""
     tip = repository.resolve("HEAD")
-    return _log(repository, f"{repository.resolve(older)}..{tip}" if older else tip, *repository.within)
+    return _log(repository, f"{repository.resolve(older)}..{tip}" if older else tip, "--topo-order", *repository.within)
 
 
 def _recent(repository: Repository) -> tuple[str, ...]:

@@ -83,10 +83,11 @@ class Git:
         """The lines of a `rev-list --format`, without the one that git puts above each."""
         return self.text(*args).split("\n")[1::2]
 
-    def piped(self, given: bytes, *args: str) -> bytes:
+    def piped(self, given: bytes, *args: str, no: int = 0) -> bytes:
+        """The output for some input. `no` is the exit code by which the command says that it found nothing."""
         process = self._spawn(args, subprocess.PIPE)
         output, errors = process.communicate(given)
-        return _checked(process.returncode, output, errors)
+        return _checked(0 if process.returncode == no else process.returncode, output, errors)
 
     def close(self) -> None:
         while self._running:

@@ -9,7 +9,7 @@ from casp_core.cache import Cache
 from casp_core.errors import CaspError
 from casp_core.git.index import has_no_flags
 from casp_core.git.process import Git, GitError, literal
-from casp_core.git.status import FILTERS, Status
+from casp_core.git.status import FILTERS, Scan, ignored_among
 from casp_core.paths import find_git_root
 
 if TYPE_CHECKING:
@@ -220,8 +220,14 @@ class Repository:
     def _unflagged(self) -> bool:
         return self.head is not None and has_no_flags(self.process.folder, len(self.head) // 2)
 
-    def scan(self, folders: list[str], ignored: bool = True) -> Status:
-        return Status(self.process, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
+    def scan(self, folders: list[str], ignored: bool = True) -> Scan:
+        return Scan(self.process, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
+
+    def ignored_among(self, paths: list[str]) -> list[str]:
+        """Those of some files that git ignores and does not track."""
+        if self.revision or self.problem:
+            return []
+        return [self.in_project(path) for path in ignored_among(self.process, map(self.in_repository, paths))]
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""

@@ -1,5 +1,8 @@
 """The change under review: where it starts, and the commits in it."""
 
+from functools import cached_property
+
+from casp_core.git import log, refs
 from casp_core.git.commits import Change, Commit, changes_between
 from casp_core.git.process import GitError
 from casp_core.git.repository import Repository
@@ -45,7 +48,7 @@ def branch_start(repository: Repository, commit: str) -> str | None:
     return repository.merge_base(commit, *copies) if copies else None
 
 
-def review_base(repository: Repository) -> str | None:
+def _review_base(repository: Repository) -> str | None:
     """The commit that the change starts from, or None when the change is the tip alone."""
     if not repository.head:
         repository.require()
@@ -62,17 +65,36 @@ def review_base(repository: Repository) -> str | None:
     return None if base == repository.head and not repository.branch else base
 
 
-def review_commits(repository: Repository, base: str | None) -> list[Commit]:
-    if not repository.head:
-        return []
-    if not base:
-        return [Commit(repository, repository.head)]
-    span = f"{base}..{repository.head}"
-    shas = repository.history.run("rev_list", "--reverse", "--topo-order", span, *repository.within)
-    return [Commit(repository, sha) for sha in shas.split()]
+class Review:
+    """The commit being checked, and the change that leads up to it."""
 
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
 
-def review_changes(repository: Repository, base: str | None) -> list[Change]:
-    if not repository.head:
-        return []
-    return changes_between(repository, base, repository.head) if base else Commit(repository, repository.head).changes
+    @cached_property
+    def base(self) -> str | None:
+        return _review_base(self._repository)
+
+    def commits_since(self, base: str | None) -> list[Commit]:
+        """Oldest first. With no base, the tip alone."""
+        repository = self._repository
+        if not repository.head:
+            return []
+        shas = [entry.sha for entry in reversed(log.commits_since(repository, base))] if base else [repository.head]
+        return [Commit(repository, sha) for sha in shas]
+
+    def changes_since(self, base: str | None) -> list[Change]:
+        repository = self._repository
+        if not repository.head:
+            return []
+        if base:
+            return changes_between(repository, base, repository.head)
+        return Commit(repository, repository.head).changes
+
+    def commit(self, rev: str) -> Commit | None:
+        sha = self._repository.sha(rev)
+        return Commit(self._repository, sha) if sha else None
+
+    @property
+    def branches(self) -> list[str]:
+        return sorted(refs.branch_names(self._repository))

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from collections.abc import Iterable
 
 from casp_core.git.process import Git, blanked, literal
 from casp_core.paths import steps
@@ -17,7 +18,7 @@ _OVERLOOKED = r"\0[a-zS] "
 _OVERLOOKED_ENTRY = r"\0([a-zS]) (\d+) (\w+) \d\t([^\0]+)"
 
 
-class Status:
+class Scan:
     """The files under some paths, which are spelled from the top of the repository."""
 
     def __init__(self, git: Git, paths: list[str], ignored: bool, unflagged: bool) -> None:
@@ -89,3 +90,14 @@ class Status:
         asked = os.fsencode("".join(f"./{path}\n" for path in blobs))
         hashes = self._git.piped(asked, *self._options, "hash-object", "--stdin-paths").decode().split()
         return codes | {path: " M" for path, now in zip(blobs, hashes, strict=True) if now != blobs[path]}
+
+
+def ignored_among(git: Git, paths: Iterable[str]) -> list[str]:
+    """git refuses to be asked about a path behind a link or in a submodule, so those are left out."""
+
+    def is_ours(folder: str) -> bool:
+        return not (os.path.islink(place := f"{git.folder}/{folder}") or os.path.lexists(f"{place}/.git"))
+
+    asked = "".join(f"./{path}\0" for path in paths if all(map(is_ours, steps(path)[:-1])))
+    found = git.piped(os.fsencode(asked), "--work-tree=.", "check-ignore", "-z", "--stdin", no=1)
+    return [path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path]

@@ -3,43 +3,50 @@
 import platform
 import shutil
 from collections.abc import Iterator
-from typing import Any
+
+import attrs
 
 from casp_core import __version__
 from casp_core.engine.finding import FAIL, PASS, WARN
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.install.git_hook import GitHook
+from casp_core.language.actions import RULES
 from casp_core.model.project import Project
 from casp_core.paths import STATE_FILE
 from casp_core.planning.scaffolds import release_of
-from casp_core.storage.transaction import Transaction
 from casp_core.storage.tree import FOLDER
 from casp_core.text import counted
 
-_Check = tuple[str, str, str, str]
+
+@attrs.frozen
+class Check:
+    """One thing that was examined."""
+
+    id: str
+    severity: str
+    label: str
+    detail: str
 
 
-def doctor(project: Project) -> dict[str, Any]:
-    rows = [("python.version", PASS, "Python is recent enough", platform.python_version())]
+def doctor(project: Project) -> list[Check]:
+    checks = [Check("python.version", PASS, "Python is recent enough", platform.python_version())]
     for area, examine in {"git": _git, "state": _state, "rules": _rules}.items():
         try:
-            rows.extend(examine(project))
+            checks.extend(examine(project))
         except (CaspError, OSError) as error:
-            rows.append((f"{area}.readable", FAIL, f"{area} could not be examined", str(error)))
-    checks = [dict(zip(("id", "severity", "label", "detail"), row, strict=True)) for row in rows]
-    summary = {level: sum(check["severity"] == level for check in checks) for level in (PASS, WARN, FAIL)}
-    return {"schema_version": 1, "casp_version": __version__, "summary": summary, "checks": checks}
+            checks.append(Check(f"{area}.readable", FAIL, f"{area} could not be examined", str(error)))
+    return checks
 
 
-def _check(id_: str, label: str, trouble: str | None, detail: str = "", severity: str = FAIL) -> _Check:
-    return (id_, severity, label, trouble) if trouble else (id_, PASS, label, detail)
+def _check(id_: str, label: str, trouble: str | None, detail: str = "", severity: str = FAIL) -> Check:
+    return Check(id_, severity, label, trouble) if trouble else Check(id_, PASS, label, detail)
 
 
-def _git(project: Project) -> Iterator[_Check]:
+def _git(project: Project) -> Iterator[Check]:
     program = shutil.which("git")
     yield _check("git.present", "git", None if program else "it is not on PATH", program or "")
-    yield _check("git.repo", "repository", project.git.problem, project.git.top or "")
+    yield _check("git.repo", "repository", project.git.problem, project.git.top or "", WARN)
     if project.git.problem:
         return
     hook = GitHook(project.git)
@@ -48,15 +55,15 @@ def _git(project: Project) -> Iterator[_Check]:
     yield _check("hook.pre_push", "pre-push hook", hook.trouble, hook.active_path, WARN)
 
 
-def _state(project: Project) -> Iterator[_Check]:
+def _state(project: Project) -> Iterator[Check]:
     present = project.exists(STATE_FILE)
     yield _check("state.present", "state file", None if present else "there is none; run `casp init`", STATE_FILE)
     if not present:
         return
-    faults = [f for f in Runner(project).check(["CASP-STATE-*"]).blocking if f.path == STATE_FILE]
+    faults = Runner(project).check(where=lambda rule: RULES in rule.blocks).about(STATE_FILE)
     yield _check("state.valid", "state keys", faults[0].message if faults else None)
-    if Transaction(project.root).was_interrupted:
-        yield "state.interrupted", WARN, "a write was interrupted", "`casp recover --apply` finishes it"
+    if project.is_half_written:
+        yield Check("state.interrupted", WARN, "a write was interrupted", "`casp recover --apply` finishes it")
     if faults:
         return
     stamp = project.state.text("casp_version")
@@ -73,7 +80,7 @@ def _version_trouble(stamp: str) -> str | None:
     return f"{stamp or 'unstamped'}, and casp is {__version__}; {advice}"
 
 
-def _rules(project: Project) -> Iterator[_Check]:
+def _rules(project: Project) -> Iterator[Check]:
     runner = Runner(project)
     broken = [f"{name}: {cause}" for name, (cause, _) in runner.registry.problems.items()]
     faults = [

@@ -105,19 +105,23 @@ class Checker:
 
     def _rule(self, rule: Rule) -> Rule:
         self._expressions = Expressions(self)
-        body = self._block(rule.body, Scope(self._unused), None, depth=0)
+        body = self._block(rule.body, Scope(self._unused), {}, depth=0)
         if not verdicts(body):
             self.warnings.append(Diagnostic(rule.code.span, "this rule has no verdict, so it checks nothing"))
-        return Rule(rule.code, rule.title, body, rule.about, tuple(sorted(self._expressions.reads)))
+        return Rule(rule.code, rule.title, body, rule.about, tuple(sorted(self._expressions.reads)), rule.blocks)
 
-    def _block(self, statements: list[Statement], scope: Scope, id_: Expr | None, depth: int) -> list[Statement]:
-        """The checked statements, with each `id` moved into the verdicts below it."""
+    def _block(self, statements: list[Statement], scope: Scope, shared: dict[str, Expr], depth: int) -> list[Statement]:
+        """The checked statements, with each `id` and `subject` moved into the verdicts below it."""
         checked: list[Statement] = []
         check, ended = self._expressions.check, False
         for statement in statements:
             match statement:
                 case Setting(name, value):
-                    id_ = check(value, scope) if name.text == "id" else id_
+                    if name.text in ("id", "subject"):
+                        shared = shared | {name.text: check(value, scope)}
+                    elif name.text == "blocks" and depth:
+                        hint = "move it out of the loop, or into one verdict's braces"
+                        raise Diagnostic(name.span, "blocks is said of a whole rule", hint)
                     continue
                 case Let(name, value):
                     value = check(value, scope)
@@ -125,9 +129,9 @@ class Checker:
                 case When(condition):
                     checked.append(When(self._expressions.condition(condition, scope)))
                 case Verdict():
-                    checked.append(self._verdict(statement, scope, id_))
+                    checked.append(self._verdict(statement, scope, shared))
                 case Loop():
-                    checked.append(self._loop(statement, scope, id_, depth + 1))
+                    checked.append(self._loop(statement, scope, shared, depth + 1))
             for verdict in verdicts(checked[-1:]) if ended else ():
                 self._unreachable(verdict.severity.span, "a statement above always ends this block")
             ended = ended or _always_ends(checked[-1])
@@ -139,23 +143,23 @@ class Checker:
     def _guard(self, condition: Expr | None, scope: Scope) -> Expr | None:
         return self._expressions.condition(condition, scope) if condition else None
 
-    def _verdict(self, verdict: Verdict, scope: Scope, id_: Expr | None) -> Verdict:
+    def _verdict(self, verdict: Verdict, scope: Scope, shared: dict[str, Expr]) -> Verdict:
         label, condition = self._expressions.check(verdict.label, scope), self._guard(verdict.condition, scope)
         fields = {name: self._expressions.check(value, scope) for name, value in verdict.fields.items()}
         if (at := fields.get("at")) and not at.type.may_be("text", "map", "null") and "path" not in at.type.fields:
             raise Diagnostic(at.span, f"{at.type!r} has no path", "at takes a path, a document, a section or a change")
         if condition and condition.op == "constant" and not condition.value:
             self._unreachable(verdict.severity.span, "its condition is always false")
-        return Verdict(verdict.severity, label, condition, {"id": id_} | fields if id_ else fields)
+        return Verdict(verdict.severity, label, condition, shared | fields)
 
-    def _loop(self, loop: Loop, scope: Scope, id_: Expr | None, depth: int) -> Loop:
+    def _loop(self, loop: Loop, scope: Scope, shared: dict[str, Expr], depth: int) -> Loop:
         if depth > LOOP_LIMIT:
             raise Diagnostic(loop.name.span, f"loops are nested more than {LOOP_LIMIT} deep")
         source, inner = require(self._expressions.check(loop.source, scope), "list"), scope.child()
         name = Name(inner.bind(loop.name, source.type.item), loop.name.span)
         condition = self._guard(loop.condition, inner)
-        body = self._block(loop.body, inner, id_, depth)
-        return Loop(name, source, condition, body, loop.otherwise and self._verdict(loop.otherwise, scope, id_))
+        body = self._block(loop.body, inner, shared, depth)
+        return Loop(name, source, condition, body, loop.otherwise and self._verdict(loop.otherwise, scope, shared))
 
     def _test(self, test: Test) -> Test:
         self._expressions, steps = Expressions(self), []

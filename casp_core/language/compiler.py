@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections.abc import Callable
 
+from casp_core.language.actions import actions_in
 from casp_core.language.checker import Checker, verdicts
 from casp_core.language.codegen import Generator
 from casp_core.language.diagnostics import Diagnostic, Source
@@ -77,7 +78,9 @@ class _Module(Generator):
             for field in ("id", "fix")
         )
         spans = [verdict.severity.span for verdict in given]
-        return rule.code.text, rule.title, rule.about, rule.code.span, rule.reads, spans, ids, fixes
+        own = actions_in(" ".join(verdict.fields["blocks"].value for verdict in given if "blocks" in verdict.fields))
+        blocks = rule.blocks, tuple(dict.fromkeys(rule.blocks + own))
+        return rule.code.text, rule.title, rule.about, rule.code.span, rule.reads, spans, ids, fixes, *blocks
 
     def _wording(self, text: Expr) -> str:
         """A text as a reference shows it, with `<…>` for what only a run can fill in."""

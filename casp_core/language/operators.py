@@ -147,3 +147,8 @@ def place(value: Any) -> tuple[str | None, int | None]:
     has_line = "line" in (value if isinstance(need(value, "text", "record", "map"), dict) else field_names(type(value)))
     line = need(member(value, "line"), "number", "null") if has_line else None
     return need(member(value, "path"), "text"), None if line is None else int(line)
+
+
+def reference(value: Any) -> str | None:
+    """The subject that `at` gives a finding: the `ref` of a record that has one."""
+    return as_text(value.ref) if kind_of(value) == "record" and "ref" in field_names(type(value)) else None

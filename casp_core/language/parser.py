@@ -6,6 +6,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from casp_core.language import strings, tables
+from casp_core.language.actions import ACTIONS, actions_in
 from casp_core.language.diagnostics import Diagnostic, Span
 from casp_core.language.syntax import (
     VERDICT_FIELDS,
@@ -85,6 +86,19 @@ def _plain(text: Expr) -> Name:
     return Name(text.value, text.span)
 
 
+def _actions(text: Expr) -> Expr:
+    words = actions_in(text.value) if text.op == "constant" and isinstance(text.value, str) else ()
+    known = f"use {', '.join(ACTIONS)}"
+    if not words:
+        raise Diagnostic(text.span, 'blocks takes words in quotes, as in blocks "ship"', known)
+    for word in words:
+        if word not in ACTIONS:
+            raise Diagnostic(
+                text.span, f"'{word}' is nothing that a rule can block", suggestion(word, ACTIONS) or known
+            )
+    return text
+
+
 def _nodes(children: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(child for child in children if not isinstance(child, Token))
 
@@ -96,7 +110,10 @@ class _Builder(Transformer[Token, Any]):
 
     def rule(self, code: Token, title: Expr, body: list[Statement]) -> Rule:
         about = [_plain(s.value).text for s in body if isinstance(s, Setting) and s.name.text == "about"]
-        return Rule(_name(code), _plain(title).text, body, " ".join(" ".join(about).split()))
+        blocks = [s.value.value for s in body if isinstance(s, Setting) and s.name.text == "blocks"]
+        rule = Rule(_name(code), _plain(title).text, body, " ".join(" ".join(about).split()))
+        rule.blocks = actions_in(" ".join(blocks))
+        return rule
 
     def helper(self, name: Token, *rest: Any) -> Helper:
         return Helper(_name(name), [_name(parameter) for parameter in rest[:-1]], rest[-1])
@@ -108,7 +125,7 @@ class _Builder(Transformer[Token, Any]):
         return list(statements)
 
     def setting(self, name: Token, value: Expr) -> Setting:
-        return Setting(_word(name, "about", "id"), value)
+        return Setting(_word(name, "about", "id", "subject", "blocks"), _actions(value) if name == "blocks" else value)
 
     def when(self, condition: Expr) -> When:
         return When(condition)
@@ -128,7 +145,7 @@ class _Builder(Transformer[Token, Any]):
         return _distinct(fields)
 
     def field(self, name: Token, value: Expr) -> tuple[Name, Expr]:
-        return _word(name, *VERDICT_FIELDS), value
+        return _word(name, *VERDICT_FIELDS), _actions(value) if name == "blocks" else value
 
     def test(self, name: Expr, *steps: Step) -> Test:
         return Test(_plain(name), list(steps))

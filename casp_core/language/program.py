@@ -5,7 +5,9 @@ from functools import cache
 from types import CodeType
 from typing import Any, NamedTuple
 
+from casp_core.errors import CaspError
 from casp_core.language import operators
+from casp_core.language.actions import actions_in
 from casp_core.language.diagnostics import Diagnostic, Source, Span
 from casp_core.language.functions import FUNCTIONS
 from casp_core.language.timeout import Patterns, TimedOut, time_limit
@@ -24,7 +26,8 @@ _SUPPLIED: dict[str, Any] = {
 }
 
 
-Summary = tuple[str, str, str, Span, tuple[str, ...], list[Span], list[str], list[str]]
+_Words = tuple[str, ...]
+Summary = tuple[str, str, str, Span, tuple[str, ...], list[Span], list[str], list[str], _Words, _Words]
 """The fields of a `Predicate` after its program."""
 
 
@@ -51,6 +54,8 @@ class Outcome(NamedTuple):
     line: int | None
     expected: str | None
     actual: str | None
+    subject: str | None
+    blocks: tuple[str, ...]
 
 
 class Predicate(NamedTuple):
@@ -65,6 +70,10 @@ class Predicate(NamedTuple):
     verdicts: list[Span]
     ids: list[str]
     fixes: list[str]
+    blocks: tuple[str, ...]
+    """What the rule declares that its FAILs block."""
+    may_block: tuple[str, ...]
+    """Those, and what its verdicts declare for themselves."""
 
     @property
     def location(self) -> str:
@@ -77,9 +86,11 @@ class Predicate(NamedTuple):
         """
 
         def emit(offset: int, severity: str, label: str, *fields: Any) -> None:
-            id_, detail, fix, _, expected, actual = (None if field is None else as_text(field) for field in fields)
+            id_, detail, fix, _, expected, actual, subject, blocks = (f if f is None else as_text(f) for f in fields)
+            path, line = operators.place(fields[3])
+            subject, actions = subject or operators.reference(fields[3]), actions_in(blocks) if blocks else ()
             outcomes.append(
-                Outcome(offset, severity, label, id_, detail, fix, *operators.place(fields[3]), expected, actual)
+                Outcome(offset, severity, label, id_, detail, fix, path, line, expected, actual, subject, actions)
             )
 
         self.program.call(f"rule {self.span[0]}", facts, timeout, emit)
@@ -90,6 +101,8 @@ class Failure(Diagnostic):
 
 
 class Program:
+    """One compiled rule file."""
+
     def __init__(self, source: Source, compiled: Compiled, tracers: dict[str, Any] | None = None) -> None:
         self.source, self.compiled, self._tracers = source, compiled, tracers or {}
         self.predicates = [Predicate(self, *rule) for rule in compiled.rules]
@@ -131,6 +144,8 @@ def _cause(error: BaseException, timeout: float | None) -> tuple[str, str | None
         return f"it ran past the time limit of {timeout or 0:g} s", hint
     if isinstance(error, RuleError):
         return str(error), error.hint
+    if isinstance(error, CaspError) and error.source:
+        return f"{error.source}: {error}", error.hint
     if isinstance(error, AttributeError) and error.obj is None and error.name:
         return f"null has no field '{error.name}'", "use ?. where a value may be null, or test it with `!= null`"
     return str(error) or type(error).__name__, None

@@ -7,7 +7,7 @@ import attrs
 from casp_core.language.diagnostics import Span
 from casp_core.language.types import ANY, Type
 
-VERDICT_FIELDS = ("id", "detail", "fix", "at", "expected", "actual")
+VERDICT_FIELDS = ("id", "detail", "fix", "at", "expected", "actual", "subject", "blocks")
 
 # Generated methods are most of what a class costs to define, and a first run pays for each, so nodes get the fewest.
 
@@ -78,6 +78,7 @@ class Rule:
     body: list[Statement]
     about: str = ""
     reads: tuple[str, ...] = ()
+    blocks: tuple[str, ...] = ()
 
 
 @attrs.define(eq=False, repr=False, slots=False)

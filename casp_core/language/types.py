@@ -16,6 +16,8 @@ class Type:
     name: str | None = None
     """The name of a provider's record. A record written in a rule has none."""
     optional: bool = False
+    python: type | None = None
+    """The class behind a provider's record, or behind a map with ways of its own."""
 
     def __repr__(self) -> str:
         shape = self.name or self.kind
@@ -28,7 +30,7 @@ class Type:
     def or_null(self, optional: bool = True) -> "Type":
         if optional == self.optional or self.kind in ("any", "null"):
             return self
-        return Type(self.kind, self.element, self.fields, self.name, optional)
+        return Type(self.kind, self.element, self.fields, self.name, optional, self.python)
 
     @property
     def item(self) -> "Type":
@@ -65,7 +67,7 @@ def either(a: Type, b: Type) -> Type:
     if "null" in (a.kind, b.kind):
         return (b if a.kind == "null" else a).or_null()
     optional = a.optional or b.optional
-    if (a.kind, a.name, a.fields.keys()) != (b.kind, b.name, b.fields.keys()):
+    if (a.kind, a.name and a.python, a.fields.keys()) != (b.kind, b.name and b.python, b.fields.keys()):
         return ANY
     if a.element and b.element:
         return Type(a.kind, either(a.element, b.element), optional=optional)
@@ -79,7 +81,11 @@ def comparable(a: Type, b: Type) -> bool:
     kinds = {a.kind, b.kind}
     if kinds & {"any", "null"} or kinds == {"map", "record"}:
         return True
-    return len(kinds) == 1 and a.name == b.name and (not a.element or comparable(a.item, b.item))
+    return (
+        len(kinds) == 1
+        and (a.name and a.python) == (b.name and b.python)
+        and (not a.element or comparable(a.item, b.item))
+    )
 
 
 @attrs.frozen

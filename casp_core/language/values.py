@@ -50,11 +50,15 @@ def identity(value: Any) -> Any:
     if kind == "map":
         return kind, frozenset((key, identity(item)) for key, item in value.items())
     if kind == "record":
-        if type(value).__name__ == "Commit" and getattr(value, "sha", None):
-            return kind, value.sha
-        has_equality = any("__eq__" in vars(base) for base in type(value).__mro__[:-1])
-        return kind, identity(fields_of(value)) if has_equality else value
+        # A record whose fields are costly names the one that tells it from others.
+        if key := getattr(value, getattr(value, "_identified_by", ""), None):
+            return kind, key
+        return kind, identity(fields_of(value)) if compares_by_fields(type(value)) else value
     return (kind, value) if kind == "boolean" else value
+
+
+def compares_by_fields(record: type) -> bool:
+    return any("__eq__" in vars(base) for base in record.__mro__[:-1])
 
 
 def fields_of(record: object) -> dict[str, Any]:

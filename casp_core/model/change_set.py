@@ -9,16 +9,22 @@ from casp_core.errors import CaspError
 from casp_core.formats import json_editor
 from casp_core.formats.json_editor import Place
 from casp_core.model.project import Project
-from casp_core.paths import LIVE_FOLDER, STATE_FILE, find_root, steps
-from casp_core.storage.local import Lock, local_folder
+from casp_core.model.queue_state import QueueStateEditor
+from casp_core.paths import STATE_FILE, WRITE_LOCK, find_root, steps
+from casp_core.storage.local import Lock, local_folder, read_local, shared_file, shared_lock
 from casp_core.storage.memory_tree import MemoryTree
-from casp_core.storage.transaction import Edit, Transaction
+from casp_core.storage.transaction import SHARED, Edit, Transaction
 from casp_core.storage.tree import DOCUMENT_LIMIT, FOLDER, MISSING, OUTSIDE
 
 
 class ChangeSet:
-    def __init__(self, project: Project, dry_run: bool = False) -> None:
-        self.before, self.dry_run = project, dry_run
+    """Edits to a project's files, of which all are written or none."""
+
+    def __init__(self, project: Project, dry_run: bool = False, locks: ExitStack | None = None) -> None:
+        """`locks` lasts until the edits are written. Without it, they never will be."""
+        self.before, self.dry_run, self._locks = project, dry_run, locks
+        self.queue_state = QueueStateEditor(self.set_state)
+        self._shared: dict[str, Edit] = {}
         self.notes: list[str] = []
         """What was done, in sentences for the user."""
         self.interrupted = False
@@ -52,7 +58,7 @@ class ChangeSet:
         return self.before.tree.read_exact(path) if written is None else written.decode()
 
     def write(self, path: str, content: str | bytes | None) -> None:
-        """None takes the file away."""
+        """Set a file's whole content. None takes the file away."""
         real = self._real(path)
         try:
             data = content.encode() if isinstance(content, str) else content
@@ -74,6 +80,7 @@ class ChangeSet:
                 raise CaspError(f"{path} cannot be written: {folder} is not a folder; nothing was changed")
 
     def set_json(self, path: str, place: Place, value: Any) -> None:
+        """Set one value of a JSON file, leaving every other byte."""
         self.write(path, json_editor.put(self.text(path), place, value))
 
     def set_state(self, **values: Any) -> None:
@@ -100,8 +107,26 @@ class ChangeSet:
 
         self.write(path, delete(self.text(path), path, place))
 
+    def read_shared(self, name: str) -> bytes | None:
+        """A machine-local file that worktrees share. It stays locked until the edits are written."""
+        if name not in self._shared:
+            if self._locks:
+                self._locks.enter_context(shared_lock(self.before.root, name))
+            stored = read_local(shared_file(self.before.root, name))
+            self._shared[name] = Edit(SHARED + name, stored, stored)
+        return self._shared[name].after
+
+    def write_shared(self, name: str, content: bytes) -> None:
+        self.read_shared(name)
+        self._shared[name] = self._shared[name]._replace(after=content)
+
+    @property
+    def shared_edits(self) -> list[Edit]:
+        return [edit for edit in self._shared.values() if edit.before != edit.after]
+
     @property
     def edits(self) -> list[Edit]:
+        """The changes to the project's own files."""
         edits = (Edit(path, self._stored(path), after) for path, after in self._files.items())
         return [edit for edit in edits if edit.before != edit.after]
 
@@ -115,7 +140,7 @@ def writing(
     An interrupted write is first finished, unless `finish` is false. With `creating`, `path` is itself the root.
     """
     root = os.path.realpath(path) if creating else find_root(path)
-    transaction, lock = Transaction(root), os.path.join(root, LIVE_FOLDER, "write.lock")
+    transaction, lock = Transaction(root), os.path.join(root, WRITE_LOCK)
     with ExitStack() as stack:
         if not dry_run and (creating or os.path.lexists(os.path.join(root, STATE_FILE))):
             local_folder(root)
@@ -123,11 +148,12 @@ def writing(
         elif transaction.was_interrupted and os.access(lock, os.W_OK):
             stack.enter_context(Lock(lock))
         notes = transaction.finish() if finish and not dry_run else []
-        changes = ChangeSet(stack.enter_context(Project.on_disk(root)), dry_run)
+        changes = ChangeSet(stack.enter_context(Project.on_disk(root)), dry_run, None if dry_run else stack)
         changes.notes, changes.interrupted = notes, transaction.was_interrupted
         if changes.interrupted and finish:
+            changes.before.is_half_written = False
             for edit in transaction.remaining()[0]:
                 changes.write(edit.path, edit.after)
         yield changes
         if not dry_run:
-            transaction.apply(changes.edits)
+            transaction.apply(changes.edits + changes.shared_edits)

@@ -15,6 +15,7 @@ from casp_core.paths import inside, join
 from casp_core.storage.tree import FOLDER, MISSING, OUTSIDE, Tree
 
 OPEN = ("queued", "in-progress")
+STATUSES = (*OPEN, "shipped", "archived")
 # What the cache keeps of a file: stamp, stem, slug, status, frontmatter, and (error, its line, conflict line).
 _Parsed = tuple[Hashable, str, str, str | None, dict[str, Any] | None, tuple[str | None, int | None, int | None]]
 _READERS = (os.path.dirname(__file__), formats.__path__[0])

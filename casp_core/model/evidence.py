@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from casp_core.errors import GitIsOff, Unreadable
 from casp_core.git import search
 from casp_core.git.repository import is_hex
 from casp_core.model.items import Item
-from casp_core.model.project import Project
-from casp_core.paths import inside, join
+from casp_core.paths import STATE_FILE, inside, join
 from casp_core.storage.tree import FILE
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
 
 FORMS = "commit:SHA, test:PATH[::NAME], file:PATH, session:LOG-ID or url:ADDRESS"
 
@@ -33,28 +35,7 @@ def split(evidence: str) -> tuple[str, str]:
     return kind.strip().lower(), value.strip()
 
 
-def unproven(project: Project, items: Iterable[Item]) -> list[Unproven]:
-    offered = [(item, text) for item in items if item.is_done and not item.is_removed for text in item.evidence]
-    causes = _Resolver(project).causes({text for _, text in offered})
-    return [
-        Unproven(item, text, causes[text], split(text)[0] == "commit" and is_hex(split(text)[1]))
-        for item, text in offered
-        if text in causes
-    ]
-
-
-def ignored(project: Project, evidence: list[str]) -> list[str]:
-    """The evidence that resolves only on this machine, because git ignores its file and never held it."""
-    git, found = project.git, []
-    for text in evidence:
-        kind, value = split(text)
-        path = _path_and_names(project, kind, value)[0] if kind in ("test", "file") else ""
-        if path and git.head and git.status([path]).get(path) == "!!" and not search.held_among(git, [path]):
-            found.append(text)
-    return found
-
-
-def _path_and_names(project: Project, kind: str, value: str) -> tuple[str, list[str]]:
+def _path_and_names(project: "Project", kind: str, value: str) -> tuple[str, list[str]]:
     """The path is empty if the project could not hold it."""
     if kind == "session":
         is_id = "/" not in value and "\\" not in value
@@ -64,12 +45,23 @@ def _path_and_names(project: Project, kind: str, value: str) -> tuple[str, list[
     return inside(path) or "", [name.strip() for name in names]
 
 
-class _Resolver:
-    def __init__(self, project: Project) -> None:
+class Evidence:
+    """Resolves what a project's items cite."""
+
+    def __init__(self, project: "Project") -> None:
         self._project = project
         self._words: dict[tuple[str, bool], tuple[str, set[str]]] = {}
 
-    def causes(self, evidence: set[str]) -> dict[str, str]:
+    def unproven(self, items: Iterable[Item]) -> list[Unproven]:
+        offered = [(item, text) for item in items if item.is_done and not item.is_removed for text in item.evidence]
+        causes = self._causes({text for _, text in offered})
+        return [
+            Unproven(item, text, causes[text], split(text)[0] == "commit" and is_hex(split(text)[1]))
+            for item, text in offered
+            if text in causes
+        ]
+
+    def _causes(self, evidence: set[str]) -> dict[str, str]:
         causes, commits, paths = {}, {}, {}
         for text in sorted(evidence):
             kind, value = split(text)
@@ -104,18 +96,31 @@ class _Resolver:
     def _paths(self, paths: dict[str, tuple[str, list[str]]]) -> dict[str, str]:
         named = {path for path, _ in paths.values() if path}
         present = {path for path in named if self._project.tree.kind(path) == FILE}
-        absent = sorted(named - present)
-        held = present.union(search.held_among(self._project.git, absent)) if absent else present
+        ignored = self._ignored(present)
+        absent = sorted(named - present | ignored)
+        held = (present - ignored).union(search.held_among(self._project.git, absent) if absent else ())
         causes = {}
         for text, (path, names) in paths.items():
             if path not in held:
                 what = "log" if split(text)[0] == "session" else "file"
-                causes[text] = f"the project has no such {what}, and its history never held one"
+                missing = f"the project has no such {what}, and its history never held one"
+                causes[text] = "git ignores it, so no clone has it" if path in ignored else missing
                 continue
             for name in names:
                 if not ((path in present and self._holds(path, name)) or self._holds(path, name, past=True)):
                     causes[text] = f"{path} does not hold the name '{name}'"
         return causes
+
+    def _ignored(self, paths: set[str]) -> set[str]:
+        """Where git ignores the state too, no clone has the claim. Logs have a rule of their own."""
+        project = self._project
+        real = {
+            project.tree.locate(path)[0]: path for path in paths if not path.startswith(f"{project.state.logs_dir}/")
+        }
+        if not (real and project.repository):
+            return set()
+        found = project.repository.ignored_among([STATE_FILE, *real])
+        return set() if STATE_FILE in found else {real[path] for path in found}
 
     def _holds(self, path: str, name: str, past: bool = False) -> bool:
         if (path, past) not in self._words:

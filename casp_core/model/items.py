@@ -10,6 +10,7 @@ from casp_core.text import parse_date
 
 KINDS = ("discovery", "implementation", "integration", "validation", "closeout")
 NEEDS = ("must", "should")
+FORGOTTEN_DAYS = 30
 _KEYS = frozenset(("id", "title", "kind", "need", "after", "done", "deferred", "removed"))
 _NO = ("", "0", "false", "n", "no", "none", "off")
 
@@ -37,6 +38,9 @@ class Deferral(NamedTuple):
 
     def is_due(self, today: date) -> bool:
         return self.until is not None and self.until <= today
+
+    def is_forgotten(self, today: date) -> bool:
+        return not self.until and (not self.at or (today - self.at).days >= FORGOTTEN_DAYS)
 
 
 class Item:

@@ -9,6 +9,7 @@ from casp_core.model.documents import Document
 from casp_core.model.items import Deferral, Fault, Item, read_deferral, read_items
 from casp_core.model.logs import texts
 from casp_core.model.queue import Queue
+from casp_core.model.queue_state import LISTS
 
 Node = Item | Document
 _FINISHED = ("shipped", "archived")
@@ -49,6 +50,8 @@ class Plan(NamedTuple):
 
 
 class Plans:
+    """The plans, phases and items of one project."""
+
     def __init__(self, queue: Queue, documents: list[Document], today: date) -> None:
         self.queue, self.today = queue, today
         self._faults: list[Fault] = []
@@ -57,7 +60,6 @@ class Plans:
         """Each prompt's items, by id in lower case."""
         self.deferrals: dict[Document, Deferral] = {}
         """The open phases that are deferred."""
-        self._predecessors: dict[Document, Document | None] = {}
         for prompt in queue.prompts:
             meta = prompt.meta
             if "plan" in meta or "items" in meta or "deferred" in meta:
@@ -111,19 +113,9 @@ class Plans:
         """What the item's `after` names."""
         return [node for ref in item.after if (node := self.find(ref, item.prompt))]
 
-    def open_predecessor(self, prompt: Document) -> Document | None:
-        """The open phase that this one is chained behind, looking through archived ones."""
-        if prompt not in self._predecessors:
-            seen, before = {prompt}, self.queue.predecessor(prompt)
-            while before and before.status == "archived" and before not in seen:
-                seen.add(before)
-                before = self.queue.predecessor(before)
-            self._predecessors[prompt] = before if before and before.is_open else None
-        return self._predecessors[prompt]
-
     def blockers(self, item: Item) -> list[Node]:
         waiting = [node for node in self.needs(item) if not is_finished(node)]
-        before = self.open_predecessor(item.prompt) if item.prompt.is_open else None
+        before = self.queue.open_predecessor(item.prompt) if item.prompt.is_open else None
         return [*waiting, before] if before and before not in waiting else waiting
 
     def deferral_of(self, item: Item) -> Deferral | None:
@@ -136,6 +128,17 @@ class Plans:
         """The open phases that have prompts, in the order in which they will be worked."""
         return [phase.prompt for phase in self.queue.open_phases if phase.prompt]
 
+    def deferred(self) -> Iterator[tuple[Node, Deferral]]:
+        """The deferred phases, then the deferred items that are still open."""
+        yield from self.deferrals.items()
+        yield from ((item, item.deferred) for item in self.all_items if item.deferred and item.is_open)
+
+    @property
+    def unlisted(self) -> list[Document]:
+        """The open prompts that are in no list and no chain."""
+        placed = {*self.open_prompts, *self.deferrals}.union(*map(self.queue.listed_in, LISTS))
+        return [prompt for prompt in self.queue.open if prompt not in placed]
+
     def ready(self) -> Iterator[Item]:
         """The items that could be started now, in queue order."""
         if self.items:
@@ -143,7 +146,7 @@ class Plans:
                 yield from self.ready_in(prompt)
 
     def ready_in(self, prompt: Document) -> Iterator[Item]:
-        if prompt in self.items and not self.open_predecessor(prompt):
+        if prompt in self.items and not self.queue.open_predecessor(prompt):
             for item in self.items_of(prompt):
                 if item.is_open and not self.deferral_of(item) and not self.blockers(item):
                     yield item
@@ -196,7 +199,7 @@ class Plans:
         if isinstance(node, Item):
             return iter(self.blockers(node))
         parts: list[Node] = [item for item in self.items_of(node) if item.is_open]
-        if before := self.open_predecessor(node):
+        if before := self.queue.open_predecessor(node):
             parts.append(before)
         return iter(parts)
 

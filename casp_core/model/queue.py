@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from casp_core.model.documents import OPEN, Document, slug_of
 from casp_core.model.items import is_set
-from casp_core.model.logs import declared_phases, is_placeholder
-from casp_core.model.state import State
+from casp_core.model.logs import declared_phases, is_placeholder, listed
+from casp_core.model.queue_state import BACKLOG, LISTS, QUEUED, QueueState
 
-LISTS = ("phases_shipped", "phases_queued", "phases_backlog")
 _NOTHING = frozenset(("", "null", "none", "pending", "tbd", "-", "n/a"))
 
 
@@ -36,6 +35,8 @@ class Fork(NamedTuple):
 
 
 class Phase(NamedTuple):
+    """A phase, which may have no prompt yet."""
+
     id: str
     prompt: Document | None
 
@@ -71,12 +72,25 @@ def declared_predecessor(prompt: Document) -> str | None:
     return None if name.lower() in _NOTHING or is_placeholder(name) else name
 
 
+def is_deferred(prompt: Document) -> bool:
+    return is_set(prompt.meta.get("deferred"))
+
+
 class Queue:
-    def __init__(self, state: State, prompts: list[Document], logs: dict[str, Document], head: Document | None) -> None:
+    """The prompts, and the order that the pointer, the lists and the chain give them."""
+
+    def __init__(
+        self, state: QueueState, prompts: list[Document], logs: dict[str, Document], head: Document | None
+    ) -> None:
         self._state, self._logs = state, logs
         self.head = head
+        self._predecessors: dict[Document, Document | None] = {}
         self.prompts = [*prompts, head] if head and head not in prompts else prompts
         self.open = [prompt for prompt in self.prompts if prompt.status in OPEN]
+
+    @cached_property
+    def deferred(self) -> list[Document]:
+        return [prompt for prompt in self.open if "deferred" in prompt.meta and is_deferred(prompt)]
 
     @cached_property
     def _names(self) -> dict[str, Document]:
@@ -92,18 +106,16 @@ class Queue:
     @cached_property
     def _aliases(self) -> dict[str, Document]:
         """The prompts of listed names that no file carries, such as PHASE-04-CLOSE-LOOP.md for `0.4-close-loop`."""
-        keys = self._state.keys
-        usable = [key for key in LISTS if keys[key].well_typed and not keys[key].missing]
-        listed = {name: self._answering(name) for key in usable for name in self._state.names(key)}
+        listed = {name: self._answering(name) for key in self._state.usable_lists for name in self._state.names(key)}
         loose = [name for name, prompt in listed.items() if not prompt]
         if not loose:
             return {}
         unlisted = set(self.prompts).difference(listed.values())
         aliases = _paired_by_normalized_name(loose, unlisted)
         # The two halves of the pointer pair a name with a file, whatever that is called.
-        head, pointed = self.head, str(self._state.raw.get("next_phase")).strip()
+        head, pointed = self.head, str(self._state.as_written.next_phase).strip()
         if head and head.status and pointed in loose and head in unlisted.difference(aliases.values()):
-            is_left_over = head.is_open and pointed not in self._state.names("phases_queued")
+            is_left_over = head.is_open and pointed not in self._state.queued
             if not is_left_over:
                 aliases.setdefault(pointed.lower(), head)
         return aliases
@@ -111,6 +123,11 @@ class Queue:
     def find(self, name: str) -> Document | None:
         """The prompt that answers to a name; the more exact form wins."""
         return self._names.get(name) or self._names.get(name.lower()) or self._aliases.get(name.lower())
+
+    def answers_to(self, prompt: Document, name: str) -> bool:
+        """Whether a name finds the prompt, or finds nothing and has its letters and digits."""
+        found = self.find(name)
+        return found is prompt if found else normalized_name(name) == normalized_name(prompt.stem) != ""
 
     @cached_property
     def _ids(self) -> dict[Document | None, str]:
@@ -153,9 +170,28 @@ class Queue:
         phases = declared_phases(self._logs[name])
         return self.find(phases[0]) if len(phases) == 1 else None
 
+    @staticmethod
+    def declared_by(log: Document) -> list[str]:
+        """The phases that a log names, as it spells them."""
+        return declared_phases(log)
+
+    @staticmethod
+    def logs_named_by(prompt: Document) -> list[str]:
+        return listed(prompt.meta.get("session_log"))
+
     def predecessor(self, prompt: Document) -> Document | None:
         name = declared_predecessor(prompt)
         return self._target(name) if name else None
+
+    def open_predecessor(self, prompt: Document) -> Document | None:
+        """The open phase that this one is chained behind, looking through archived ones."""
+        if prompt not in self._predecessors:
+            seen, before = {prompt}, self.predecessor(prompt)
+            while before and before.status == "archived" and before not in seen:
+                seen.add(before)
+                before = self.predecessor(before)
+            self._predecessors[prompt] = before if before and before.is_open else None
+        return self._predecessors[prompt]
 
     @cached_property
     def followers(self) -> dict[Document, list[Document]]:
@@ -171,8 +207,8 @@ class Queue:
     @cached_property
     def _phase_ids(self) -> set[str]:
         state = self._state
-        pointed = [state.text("current_phase"), state.text("next_phase")]
-        return {name.lower() for name in (*pointed, *state.names("phases_shipped"), *state.names("phases_queued"))}
+        pointed = [state.current_phase, state.next_phase]
+        return {name.lower() for name in (*pointed, *state.shipped, *state.queued)}
 
     @cached_property
     def links(self) -> list[Link]:
@@ -223,7 +259,7 @@ class Queue:
 
     @cached_property
     def _ranks(self) -> dict[Document | None, int]:
-        return {self.find(name): rank for rank, name in enumerate(self._state.names("phases_queued"))}
+        return {self.find(name): rank for rank, name in enumerate(self._state.queued)}
 
     @cached_property
     def order(self) -> list[Document]:
@@ -241,18 +277,18 @@ class Queue:
         seen: set[Document | str | None] = {self.head}
         for phase in self._candidates():
             prompt = phase.prompt
-            if phase.key not in seen and (not prompt or (prompt.is_open and not is_set(prompt.meta.get("deferred")))):
+            if phase.key not in seen and (not prompt or (prompt.is_open and not is_deferred(prompt))):
                 seen.add(phase.key)
                 yield phase
 
     def _candidates(self) -> Iterator[Phase]:
         """The chain, then `phases_queued`, then whatever else is begun or chained outside the backlog."""
         yield from map(self.phase_of, self.order)
-        shipped = set(self._state.names("phases_shipped"))
-        for phase in self.listed("phases_queued"):
+        shipped = set(self._state.shipped)
+        for phase in self.listed(QUEUED):
             if phase.id not in shipped:
                 yield self.phase_of(phase.prompt) if phase.prompt else phase
-        backlog = self.listed_in("phases_backlog")
+        backlog = self.listed_in(BACKLOG)
         begun = [prompt for prompt in self.open if prompt.status == "in-progress" and prompt not in backlog]
         chained = [link for link in self.links if link.prompt not in backlog]
         outside_backlog = set(self.open) - backlog

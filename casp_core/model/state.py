@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from casp_core.errors import Unavailable, Unreadable
 from casp_core.paths import STATE_FILE, inside
-from casp_core.storage.tree import FILE, MISSING, OUTSIDE, Tree
+from casp_core.storage.tree import MISSING, OUTSIDE, Tree
 
 TEXT, LIST, PATH = "text", "a list of text", "a folder in the project"
 _REQUIRED = {
@@ -82,9 +82,9 @@ class State:
     def _is_project_path(self, path: str) -> bool:
         """Whether a file system could hold the name, and git be asked about it, and it stays in the project."""
         possible = len(path) <= _LONGEST_PATH and not any(c < " " or "\ud800" <= c <= "\udfff" for c in path)
-        return possible and self._locate(path)[1] != OUTSIDE
+        return possible and self.locate(path)[1] != OUTSIDE
 
-    def _locate(self, path: str) -> tuple[str, str]:
+    def locate(self, path: str) -> tuple[str, str]:
         """A path that cannot be followed is its own finding, and must not make the other claims unavailable."""
         try:
             return self._tree.locate(path)
@@ -116,10 +116,6 @@ class State:
         return text if clean is None else clean or "."
 
     @cached_property
-    def next_prompt(self) -> str | None:
-        return self.path("next_prompt")
-
-    @cached_property
     def sessions_dir(self) -> str:
         return inside(self.text("sessions_dir")) or ""
 
@@ -131,14 +127,7 @@ class State:
     def surface(self) -> list[str]:
         """The folders that hold the plan rather than the work, with any links followed. "" is the root."""
         spelled = ["casp", self.sessions_dir, self.logs_dir]
-        return sorted({self._locate(folder)[0] for folder in spelled})
-
-    @cached_property
-    def watched(self) -> list[str]:
-        """The surface, and the head if that lies beyond it: all that a clone needs for the gate."""
-        head = self.next_prompt if self.keys["next_prompt"].well_typed and "next_prompt" in self.raw else None
-        beyond = head and self._locate(head) == (head, FILE) and not self.owns(head)
-        return [*self.surface, head] if head and beyond else self.surface
+        return sorted({self.locate(folder)[0] for folder in spelled})
 
     def owns(self, path: str) -> bool:
         """Whether a path is part of the state surface. Of the root, only its own Markdown files can be."""

@@ -15,6 +15,7 @@ from casp_core.planning.drafting import create, draft_phase
 from casp_core.planning.naming import checked_slug, known_phase, phase_named, slug_from, words_of
 from casp_core.planning.queue_edits import insert, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import plan_named, why_closed, work_named
+from casp_core.planning.results import Changed, NewItem, NewPhase, NewPlan
 from casp_core.planning.scaffolds import untouched_first_prompt
 from casp_core.planning.validation import validate
 
@@ -36,7 +37,7 @@ def filled(**values: Any) -> dict[str, Any]:
 
 def new_plan(
     changes: ChangeSet, goal: str, slug: str | None, boundary: str | None, links: list[str], force: bool = False
-) -> dict[str, Any]:
+) -> NewPlan:
     project, goal = changes.project, given(goal, "a goal")
     links = [link.strip() for link in links if link.strip()]
     if not force and (same := [match.plan for match in search.find(project, goal, links) if match.is_same]):
@@ -50,7 +51,7 @@ def new_plan(
     create(changes, path, f"---\n---\n\n# {slug}\n")
     changes.set_meta(path, **filled(goal=goal, boundary=boundary, links=links))
     changes.notes.append(f"Give it a first phase with `casp plan add-phase {slug} TITLE`.")
-    return {"plan": slug, "path": path}
+    return NewPlan(slug, path)
 
 
 def _already_planned(plan: Plan) -> CaspError:
@@ -68,17 +69,17 @@ def _position_after(project: Project, name: str, moving: str | None = None) -> i
     line = [phase.key for phase in project.queue.open_phases if not (phase.prompt and phase.prompt.path == moving)]
     if before.key in line:
         return line.index(before.key) + 1
-    if before.id in project.state.names("phases_shipped") or (before.prompt and before.prompt.status == "shipped"):
+    if before.id in project.queue_state.shipped or (before.prompt and before.prompt.status == "shipped"):
         return 0
     raise CaspError(f"{before.id} is not in the queue, so nothing can follow it; `casp status` shows the queue")
 
 
-def add_phase(changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: str | None) -> dict[str, Any]:
+def add_phase(changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: str | None) -> NewPhase:
     project, title = changes.project, given(title, "a title")
     if (plan := plan_named(project, plan_name)).is_archived:
         raise CaspError(f"the plan {plan.slug} is archived; `casp plan restore {plan.slug}` brings it back")
     slug = slug_of(checked_slug(slug) if slug is not None else slug_from(title))
-    if (twin := known_phase(project, slug)) and (twin.prompt or twin.id in project.state.names("phases_shipped")):
+    if (twin := known_phase(project, slug)) and (twin.prompt or twin.id in project.queue_state.shipped):
         raise CaspError(f"there is already a phase {twin.id}, and ids are never reused; give another with --slug")
     position = None if after is None else _position_after(project, after)
     if after is None and (first := untouched_first_prompt(project)):
@@ -91,10 +92,10 @@ def add_phase(changes: ChangeSet, plan_name: str, title: str, slug: str | None, 
     validate(changes, f"add the phase {slug}")
     ref = changes.project.queue.id_of(prompt_at(changes, path))
     changes.notes.append(f"queued {ref}; add its items with `casp plan add-item {ref} TITLE`")
-    return {"ref": ref, "plan": plan.slug, "path": path}
+    return NewPhase(ref, plan.slug, path)
 
 
-def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> dict[str, Any]:
+def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> Changed:
     if first == (after is not None):
         raise UsageError("say where it goes, with either --after PHASE or --first")
     prompt = prompt_for(changes, phase_named(changes.project, name))
@@ -111,12 +112,12 @@ def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> dict[
     insert(changes, prompt.path, 0 if after is None else _position_after(changes.project, after, prompt.path), ref)
     validate(changes, f"move {ref} there")
     changes.notes.append(f"moved {ref} to the front" if first else f"moved {ref} after {after}")
-    return {"ref": ref}
+    return Changed(ref)
 
 
 def add_item(
     changes: ChangeSet, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
-) -> dict[str, Any]:
+) -> NewItem:
     title, prompt = given(title, "a title"), prompt_for(changes, phase_named(changes.project, name))
     require_sound(prompt)
     project, phase = changes.project, changes.project.queue.id_of(prompt)
@@ -132,7 +133,7 @@ def add_item(
     changes.append_meta(prompt.path, "items", value=entry)
     validate(changes, f"add {phase}/{id_}")
     changes.notes.append(f"added {phase}/{id_}")
-    return {"ref": f"{phase}/{id_}", "path": prompt.path}
+    return NewItem(f"{phase}/{id_}", prompt.path)
 
 
 def _new_id(items: list[Item], title: str, chosen: str | None) -> str:

@@ -1,26 +1,26 @@
 """Putting work off on purpose, and taking it up again."""
 
-from typing import Any
-
 from casp_core.claims.holds import Holds
-from casp_core.claims.leases import Caller, describe
+from casp_core.claims.leases import Caller
 from casp_core.errors import CaspError, UsageError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
-from casp_core.model.items import Item
+from casp_core.model.items import Deferral, Item
 from casp_core.model.plans import Plans, prompt_of
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
+from casp_core.model.queue_state import BACKLOG
 from casp_core.planning.building import filled, given
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import known_phase, slug_from
 from casp_core.planning.queue_edits import arrange, in_order, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import why_closed, work_named
+from casp_core.planning.results import Changed, Deferred
 from casp_core.planning.validation import validate
 from casp_core.text import parse_date
 
 
-def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until: str | None) -> dict[str, Any]:
+def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until: str | None) -> Deferred:
     target = work_named(changes.project, ref)
     node = target if isinstance(target, Item) else prompt_for(changes, target)
     project, ref = changes.project, changes.project.plans.ref_of(node)
@@ -36,22 +36,23 @@ def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until:
         changes.set_meta(node.path, *node.place(), deferred=deferral)
     else:
         # Deferring is the way on from a blocked phase, so a hold does not stop it. Its holder can still finish.
-        if row := holds.against(node):
-            changes.notes.append(f"{describe(row)}, and keeps it")
+        if lease := holds.against(node):
+            changes.notes.append(f"{lease}, and keeps it")
         move_to_backlog(changes, [node.path])
         changes.set_meta(node.path, deferred=deferral)
         requeue(changes, node)
     validate(changes, f"defer {ref}")
-    if holds.on(node) and not holds.against(node):
-        with holds:
-            holds.release(node)
+    if holds.on(node):
+        with holds.changing(changes):
+            if not holds.against(node):
+                holds.release(node)
     changes.notes.append(f"deferred {ref} until {day}" if day else f"deferred {ref}")
-    return {"ref": ref, "deferred": deferral}
+    return Deferred(ref, Deferral(project.today, day, deferral["note"]))
 
 
 def move_to_backlog(changes: ChangeSet, paths: list[str]) -> None:
     """Move phases out of the chain and into the backlog."""
-    unlink(changes, paths, "phases_backlog")
+    unlink(changes, paths, BACKLOG)
     for path in paths:
         changes.set_meta(path, next_after=None)
 
@@ -66,7 +67,7 @@ def requeue(changes: ChangeSet, prompt: Document) -> None:
         changes.unset_meta(prompt.path, "started_at")
 
 
-def resume(changes: ChangeSet, ref: str) -> dict[str, Any]:
+def resume(changes: ChangeSet, ref: str) -> Changed:
     target = work_named(changes.project, ref)
     if not _is_put_off(changes.project, target):
         raise CaspError(f"{ref} is not deferred; `casp plan backlog` shows what is")
@@ -80,20 +81,20 @@ def resume(changes: ChangeSet, ref: str) -> dict[str, Any]:
         changes.unset_meta(target.path, *target.place("deferred"))
         changes.notes.append(f"resumed {ref}")
     validate(changes, f"resume {ref}")
-    return {"ref": ref}
+    return Changed(ref)
 
 
 def _is_put_off(project: Project, target: Item | Phase) -> bool:
     if isinstance(target, Item):
         return target.is_open and target.deferred is not None
-    in_backlog = any(entry.key == target.key for entry in project.queue.listed("phases_backlog"))
+    in_backlog = any(entry.key == target.key for entry in project.queue.listed(BACKLOG))
     return target.prompt in project.plans.deferrals or (in_backlog and (not target.prompt or target.prompt.is_open))
 
 
 def enqueue(changes: ChangeSet, paths: list[str]) -> None:
     """Queue phases last, each behind those of them that it waits for, and ahead of any phase that waits for it."""
     plans, prompts = changes.project.plans, [prompt_at(changes, path) for path in paths]
-    ordered = in_order(prompts, lambda prompt: [plans.open_predecessor(prompt), *_phases_needed(plans, prompt)])
+    ordered = in_order(prompts, lambda prompt: [plans.queue.open_predecessor(prompt), *_phases_needed(plans, prompt)])
     names = {prompt.path: plans.queue.id_of(prompt) for prompt in ordered}
     # What follows them in the backlog stays there, and must not be drawn into the line by the chain.
     unlink(changes, paths)

@@ -7,7 +7,7 @@ from casp_core.formats.frontmatter import read_frontmatter
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import slug_of
 from casp_core.model.project import Project
-from casp_core.model.queue import LISTS
+from casp_core.model.queue_state import LISTS
 from casp_core.paths import join
 from casp_core.planning.naming import checked_slug, known_phase, listed_names, slug_from
 from casp_core.planning.template_files import fill, shipped, template
@@ -54,9 +54,9 @@ def new_prompt(changes: ChangeSet, stem: str, title: str = "", kind: str = "sess
 def draft_phase(changes: ChangeSet, name: str, title: str = "") -> str:
     """Write `PHASE-<NAME>.md`, and give its path. A listed name that no file could have is changed to one that can."""
     if not re.fullmatch(r'[^/\\:*?"<>|]{1,80}', name) or not name.isprintable():
-        title, slug, state = title or name, slug_from(name), changes.project.state
+        title, slug, state = title or name, slug_from(name), changes.project.queue_state
         for key in (key for key in LISTS if name in state.names(key)):
-            changes.set_state(**{key: [slug if entry == name else entry for entry in state.names(key)]})
+            changes.queue_state.set_list(key, [slug if entry == name else entry for entry in state.names(key)])
         changes.notes.append(f"renamed the phase '{name}' to {slug}, so that a file can carry its name")
         name = slug
     return new_prompt(changes, name if name.lower().startswith("phase-") else f"phase-{name}", title)

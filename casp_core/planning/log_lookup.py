@@ -46,7 +46,7 @@ def newest_log(project: Project) -> Document | None:
     if len(logs) < 2 or project.git.problem:
         return max(logs.values(), key=lambda log: log.stem, default=None)
     folder = project.tree.locate(project.state.logs_dir)[0]
-    status = project.git.status(project.state.watched)
+    status = project.git.status(project.watched)
     fresh = [path for path, code in status.items() if code[0] in "?!A" or code[1] == "A"]
     for paths in chain([fresh], search.additions(project.git, folder)):
         if found := [logs[path] for path in paths if path in logs]:

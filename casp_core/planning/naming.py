@@ -7,7 +7,8 @@ import zlib
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document, slug_of
 from casp_core.model.project import Project
-from casp_core.model.queue import LISTS, Phase, normalized_name
+from casp_core.model.queue import Phase, normalized_name
+from casp_core.model.queue_state import LISTS
 from casp_core.text import suggestion
 
 _LONGEST = 48
@@ -37,7 +38,7 @@ def checked_slug(slug: str) -> str:
 
 
 def listed_names(project: Project) -> list[str]:
-    return [name for key in LISTS for name in project.state.names(key)]
+    return [name for key in LISTS for name in project.queue_state.names(key)]
 
 
 def prompt_named(project: Project, name: str) -> Document | None:
@@ -55,7 +56,7 @@ def known_phase(project: Project, name: str) -> Phase | None:
     name = name.strip()
     if prompt := prompt_named(project, name):
         return project.queue.phase_of(prompt)
-    spellings = [*listed_names(project), project.state.text("next_phase"), project.state.text("current_phase")]
+    spellings = [*listed_names(project), project.queue_state.next_phase, project.queue_state.current_phase]
     return next((Phase(entry, None) for entry in spellings if entry and entry.lower() == name.lower()), None)
 
 

@@ -9,7 +9,8 @@ from casp_core.errors import CaspError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
-from casp_core.model.queue import LISTS, Phase, Queue, declared_predecessor
+from casp_core.model.queue import Phase, Queue, declared_predecessor
+from casp_core.model.queue_state import LISTS, QUEUED, SHIPPED
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import prompt_named
 
@@ -28,11 +29,11 @@ def prompt_for(changes: ChangeSet, phase: Phase) -> Document:
 
 def point_at(changes: ChangeSet, phase: Phase | None) -> None:
     if not phase:
-        changes.set_state(next_phase=None, next_prompt=None)
+        changes.queue_state.point_at(None, None)
         return
     prompt = prompt_for(changes, phase)
     name = phase.id if phase.prompt else changes.project.queue.id_of(prompt)
-    changes.set_state(next_phase=name, next_prompt=prompt.path)
+    changes.queue_state.point_at(name, prompt.path)
 
 
 def move_to_list(changes: ChangeSet, project: Project, phase: Phase, key: str | None) -> None:
@@ -47,9 +48,9 @@ def move_all_to_list(changes: ChangeSet, project: Project, phases: list[Phase], 
         listed = set(entries.values())
         if name == key:
             if missing := [phase.id for phase in phases if phase not in listed]:
-                changes.set_state(**{name: project.state.names(name) + missing})
-        elif name != "phases_shipped" and any(listed):
-            changes.set_state(**{name: [entry.id for entry, phase in entries.items() if not phase]})
+                changes.queue_state.set_list(name, project.queue_state.names(name) + missing)
+        elif name != SHIPPED and any(listed):
+            changes.queue_state.set_list(name, [entry.id for entry, phase in entries.items() if not phase])
 
 
 def unlink(changes: ChangeSet, paths: Iterable[str], key: str | None = None) -> None:
@@ -87,7 +88,7 @@ def insert(changes: ChangeSet, path: str, position: int | None = None, name: str
     phase = Phase(name or queue.id_of(prompt), prompt)
     line = [other for other in queue.open_phases if other.prompt is not prompt]
     if position is None:
-        has_a_place = phase.prompt in queue.listed_in("phases_queued") and phase in queue.open_phases
+        has_a_place = phase.prompt in queue.listed_in(QUEUED) and phase in queue.open_phases
         position = queue.open_phases.index(phase) if has_a_place else len(line)
     line.insert(position, phase)
     arrange(changes, line, {phase})
@@ -96,21 +97,21 @@ def insert(changes: ChangeSet, path: str, position: int | None = None, name: str
 def arrange(changes: ChangeSet, line: list[Phase], newcomers: set[Phase]) -> None:
     """Write a line that is the present one with newcomers among it. They are in no chain, or only in their own."""
     project, head = changes.project, changes.project.head
-    skipped = project.plans.open_predecessor(head) if head else None
+    skipped = project.queue.open_predecessor(head) if head else None
     arriving = {phase.prompt for phase in newcomers if phase.prompt}
     if skipped and skipped not in arriving:
         raise CaspError(f"the head skips {skipped.path}, so the order is not known; `casp recover` mends that")
     _chain(changes, project, line, arriving)
     move_all_to_list(changes, project, list(newcomers), None)
-    changes.set_state(phases_queued=_queued_list(project, line, newcomers))
-    if not project.state.next_prompt or (head and head.is_open and line[0] in newcomers):
+    changes.queue_state.set_list(QUEUED, _queued_list(project, line, newcomers))
+    if not project.queue_state.pointer or (head and head.is_open and line[0] in newcomers):
         point_at(changes, line[0])
 
 
 def _queued_list(project: Project, line: list[Phase], newcomers: set[Phase]) -> list[str]:
     """`phases_queued` as it stands, with each newcomer behind everything that is ahead of it in the line."""
     arriving = {phase.key for phase in newcomers}
-    staying = [entry for entry in project.queue.listed("phases_queued") if entry.key not in arriving]
+    staying = [entry for entry in project.queue.listed(QUEUED) if entry.key not in arriving]
     ranks = {entry.key: rank for rank, entry in enumerate(staying)}
     placed = [(rank, entry.id) for rank, entry in enumerate(staying)]
     last_old = max((n for n, phase in enumerate(line) if phase not in newcomers), default=-1)
@@ -151,7 +152,7 @@ def _chain(changes: ChangeSet, project: Project, line: list[Phase], newcomers: s
 
 def _last_shipped(project: Project) -> str | None:
     """Where a new chain starts, unless that would make a fork."""
-    queue, shipped = project.queue, project.state.names("phases_shipped")
+    queue, shipped = project.queue, project.queue_state.shipped
     prompt = queue.find(shipped[-1]) if shipped else None
     return queue.link_name(prompt) if prompt and not _leads_to_open_work(queue, prompt) else None
 

@@ -12,13 +12,15 @@ from casp_core.model.items import Item, is_set
 from casp_core.model.plans import Node, Plan
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase, Queue, declared_predecessor
+from casp_core.model.queue_state import BACKLOG
 from casp_core.planning.building import filled
 from casp_core.planning.queue_edits import arrange, in_order, move_all_to_list, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import anything_named
+from casp_core.planning.results import Changed
 from casp_core.planning.validation import validate
 
 
-def remove(changes: ChangeSet, caller: Caller, ref: str) -> dict[str, Any]:
+def remove(changes: ChangeSet, caller: Caller, ref: str) -> Changed:
     target = anything_named(changes.project, ref)
     if _is_removed(target):
         raise CaspError(f"{ref} is already removed; `casp plan restore {ref}` brings it back")
@@ -38,7 +40,7 @@ def remove(changes: ChangeSet, caller: Caller, ref: str) -> dict[str, Any]:
         _archive(changes, [prompt])
     validate(changes, f"remove {ref}")
     changes.notes.append(f"removed {ref}; `casp plan restore {ref}` brings it back")
-    return {"ref": ref}
+    return Changed(ref)
 
 
 def _is_removed(target: Item | Phase | Plan) -> bool:
@@ -65,7 +67,7 @@ def _archive(changes: ChangeSet, prompts: list[Document], **marks: str) -> None:
     project, queue = changes.project, changes.project.queue
     places = {phase.prompt: n for n, phase in enumerate(queue.open_phases)}
     names = [queue.link_name(phase.prompt) if phase.prompt else phase.id for phase in queue.open_phases]
-    backlog, removed_behind = queue.listed_in("phases_backlog"), _removed_behind(queue)
+    backlog, removed_behind = queue.listed_in(BACKLOG), _removed_behind(queue)
     notes = {}
     for prompt in prompts:
         place: dict[str, str | None] = {"from": "backlog" if prompt in backlog else "nowhere"}
@@ -112,7 +114,7 @@ def _neighbours(queue: Queue, prompt: Document, side: str) -> Iterator[Document 
         neighbour = _neighbour(queue, neighbour, side)
 
 
-def restore(changes: ChangeSet, ref: str) -> dict[str, Any]:
+def restore(changes: ChangeSet, ref: str) -> Changed:
     target = anything_named(changes.project, ref)
     if not _is_removed(target):
         raise CaspError(f"{ref} has not been removed, so there is nothing to restore; `casp plan show` marks what has")
@@ -131,7 +133,7 @@ def restore(changes: ChangeSet, ref: str) -> dict[str, Any]:
         _unarchive(changes, [prompt])
     validate(changes, f"restore {ref}")
     changes.notes.append(f"restored {ref}")
-    return {"ref": ref}
+    return Changed(ref)
 
 
 def _home_of(prompt: Document) -> str:
@@ -145,7 +147,7 @@ def _unarchive(changes: ChangeSet, prompts: list[Document]) -> None:
     names = {prompt: str(_note_of(prompt.meta).get("id") or changes.project.queue.id_of(prompt)) for prompt in prompts}
     unlink(changes, [prompt.path for prompt in prompts])
     shelved = [Phase(names[prompt], None) for prompt in prompts if _home_of(prompt) == "backlog"]
-    move_all_to_list(changes, changes.project, shelved, "phases_backlog")
+    move_all_to_list(changes, changes.project, shelved, BACKLOG)
     for prompt in prompts:
         status = _note_of(prompt.meta).get("status")
         changes.set_meta(prompt.path, status=status if status in OPEN else "queued")
@@ -184,7 +186,7 @@ def _place_of(project: Project, prompt: Document, line: list[Document | str]) ->
         if following in line:
             return line.index(following)
     previous = list(_neighbours(project.queue, prompt, "after"))
-    for before in (*previous, project.plans.open_predecessor(prompt)):
+    for before in (*previous, project.queue.open_predecessor(prompt)):
         if before and before in line:
             return line.index(before) + 1
     put_off = any(isinstance(before, str) or before.is_open for before in previous)

@@ -8,6 +8,7 @@ from casp_core import __version__
 from casp_core.errors import CaspError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
+from casp_core.model.queue_state import first_claims
 from casp_core.model.state import State
 from casp_core.paths import STATE_FILE, backup_names, join, roots_around
 from casp_core.planning.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
@@ -55,11 +56,7 @@ def _first_state(project: Project, prompt: str) -> str:
         "updated_at": str(project.today),
         "last_session_id": "pending",
         "last_commit": "pending",
-        "current_phase": "phase-0-init",
-        "next_phase": FIRST_PHASE,
-        "next_prompt": prompt,
-        "phases_shipped": [],
-        "phases_queued": [FIRST_PHASE],
+        **first_claims("phase-0-init", FIRST_PHASE, prompt),
     }
     return json.dumps(state, indent=2) + "\n"
 

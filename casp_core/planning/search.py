@@ -9,14 +9,12 @@ from casp_core.model.logs import declared_phases, listed
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
 from casp_core.planning.naming import words_of
-from casp_core.planning.plan_views import View, plan_view
 
 _FILLER = """a all an and are as at be by can for from in into is it its of on or our s so that the their them to we
 when with add allow build create get have implement introduce let make new provide support"""
 _FILLERS = frozenset(_FILLER.split())
 _ENDINGS = r"(?<=\w{3})(?:ations?|ions?|ings?|ements?|als?|ed|es|e|ly)?(?:(?<!s)s)?$"
 _UNDOING = "remove drop delete disable deprecate retire revert stop no not without"
-_MOST_MATCHES = 20
 _WEIGHTS = {"goal": 4, "links": 3, "titles": 2, "logs": 1}
 
 
@@ -89,8 +87,3 @@ def find(project: Project, text: str, links: list[str] | None = None) -> list[Ma
             score = sum(weights) / (_WEIGHTS["goal"] * len(weights)) if weights else 0.0
             matches.append(Match(plan, round(score, 2), matched, is_same))
     return sorted(matches, key=lambda match: (not match.is_same, -match.score, match.plan.slug))
-
-
-def ranking(project: Project, text: str) -> list[View]:
-    matches = find(project, text)[:_MOST_MATCHES]
-    return [plan_view(project, m.plan) | {"score": m.score, "same": m.is_same, "matched": m.matched} for m in matches]

@@ -2,15 +2,18 @@
 
 from casp_core.errors import CaspError
 from casp_core.git import review, search
+from casp_core.language.actions import SHIP
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document, require_sound
 from casp_core.model.logs import cited_paths, declared_phases, listed
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
+from casp_core.model.queue_state import SHIPPED
 from casp_core.paths import from_here, join
 from casp_core.planning import log_lookup
 from casp_core.planning.naming import known_phase, listed_names, phase_named
 from casp_core.planning.queue_edits import move_to_list, point_at
+from casp_core.planning.validation import objections, refusal
 from casp_core.storage.tree import FILE
 
 
@@ -40,6 +43,17 @@ def _prompt_at(project: Project, typed: str) -> Document:
 
 def ship(changes: ChangeSet, phase: Phase, log_id: str | None = None) -> Document:
     """Mark a phase shipped, leaving the pointer where it is. Gives the log that was used."""
+    log = _mark_shipped(changes, phase, log_id)
+    _require_shippable(changes, phase)
+    return log
+
+
+def _require_shippable(changes: ChangeSet, phase: Phase) -> None:
+    if changes.edits and (found := objections(changes, SHIP, work=phase.prompt)):
+        raise refusal(f"{phase.id} cannot ship yet", found)
+
+
+def _mark_shipped(changes: ChangeSet, phase: Phase, log_id: str | None) -> Document:
     project, prompt = changes.project, phase.prompt
     if not prompt:
         raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
@@ -55,13 +69,7 @@ def ship(changes: ChangeSet, phase: Phase, log_id: str | None = None) -> Documen
         changes.set_meta(prompt.path, status="shipped")
     _cite(changes, project, prompt, log)
     _declare(changes, project, log, phase)
-    move_to_list(changes, project, phase, "phases_shipped")
-    if prompt.meta.keys() & {"items", "plan", "deferred"}:
-        from casp_core.planning.validation import plan_failures, refusal
-
-        # A lost commit only warns once its phase has shipped, so the state before is asked as well.
-        if failures := plan_failures(changes.project, prompt.path) or plan_failures(project, prompt.path):
-            raise refusal(f"{phase.id} cannot ship yet", failures)
+    move_to_list(changes, project, phase, SHIPPED)
     changes.notes.append(f"shipped {phase.id}, with the log {log.stem}")
     return log
 
@@ -105,11 +113,11 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
     short, change = _closing_point(project, commit)
     log = log_lookup.log_named(project, log_id) if log_id is not None else log_lookup.newest_log(project)
     if with_ship:
-        if not head and project.state.next_prompt:
-            raise CaspError(f"next_prompt names no file here: {project.state.next_prompt}; `casp recover` helps")
+        if not head and project.queue_state.pointer:
+            raise CaspError(f"next_prompt names no file here: {project.queue_state.pointer}; `casp recover` helps")
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
-        ship(changes, project.queue.phase_of(head), log_id)
+        _mark_shipped(changes, project.queue.phase_of(head), log_id)
     changes.set_state(last_commit=short, updated_at=str(project.today))
     if log:
         changes.set_state(last_session_id=log.stem)
@@ -123,14 +131,16 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
     if head and (with_ship or head.status == "shipped"):
         phase = project.queue.phase_of(head)
         if not with_ship:
-            move_to_list(changes, project, phase, "phases_shipped")
+            move_to_list(changes, project, phase, SHIPPED)
         move_on(changes, project, phase)
+        if with_ship:
+            _require_shippable(changes, phase)
 
 
 def move_on(changes: ChangeSet, project: Project, shipped: Phase) -> None:
     """Pass the pointer from a shipped head to its successor."""
     successor = next((phase for phase in project.queue.waiting() if phase.id != shipped.id), None)
-    changes.set_state(current_phase=shipped.id)
+    changes.queue_state.set_current(shipped.id)
     point_at(changes, successor)
     changes.notes.append(
         f"the head is now {successor.id}"

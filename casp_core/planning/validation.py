@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from casp_core.engine.finding import Finding
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.language.actions import PLAN
+from casp_core.model.items import Item
+from casp_core.model.plans import Node
 from casp_core.model.project import Project
 
 if TYPE_CHECKING:
     from casp_core.model.change_set import ChangeSet
 
-PLAN_RULES = ("CASP-PLAN-*",)
-_ORDER_RULES = ("CASP-PROMPT-00[1278]", "CASP-QUEUE-*")
 _SHOWN = 20
 
 
@@ -20,7 +21,7 @@ def refusal(heading: str, findings: list[Finding]) -> CaspError:
     """A refusal that gives the rules' own findings and fixes as its reasons."""
     lines = [heading]
     for finding in findings[:_SHOWN]:
-        lines.append(f"  {finding.rule} {finding.headline}")
+        lines.append(f"  {finding.coded}")
         if finding.fix:
             lines.append(f"    → {finding.fix}")
     if len(findings) > _SHOWN:
@@ -28,25 +29,40 @@ def refusal(heading: str, findings: list[Finding]) -> CaspError:
     return CaspError(*lines)
 
 
-def plan_failures(project: Project, path: str) -> list[Finding]:
-    """The FAILs of the plan rules in one prompt, and whatever kept those rules from running."""
-    report = Runner(project).check(PLAN_RULES)
-    return [f for f in report.blocking if f.path == path or f.id.startswith(("check.incomplete", "rule.error.CASP-"))]
+def objections(changes: "ChangeSet", *actions: str, work: Node | None = None) -> list[Finding]:
+    """What the rules that block these actions find in the result of the edits.
+
+    Nobody is held up by what was already wrong with other work. So an old finding counts only where the action finishes
+    some `work`, and the finding is about that or about the project as a whole.
+    """
+    found = Runner(changes.project).blocking(*actions)
+    if not found:
+        return []
+    added = Counter(map(_key, found))
+    added.subtract(map(_key, Runner(changes.before).blocking(*actions)))
+    finishing = set(actions) - {PLAN}
+    return [
+        finding
+        for finding in found
+        if added[_key(finding)] > 0
+        or (work and finishing.intersection(finding.blocks) and not is_about_other_work(changes.project, finding, work))
+    ]
 
 
-def validate(changes: "ChangeSet", action: str, forbidden_id: str | None = None) -> None:
-    """Refuse if the edits would add a FAIL. The finding id `spotless` may not be raised at all."""
-    raised = Runner(changes.project).check(PLAN_RULES + _ORDER_RULES).raised
-    failures = [finding for finding in raised if finding.severity == "fail" and finding.id != forbidden_id]
-    old: Counter[str] = Counter()
-    if failures:
-        old.update(finding.id for finding in Runner(changes.before).check(PLAN_RULES + _ORDER_RULES).blocking)
-    counts = Counter(finding.id for finding in failures)
-    new = [f for f in raised if f.id == forbidden_id or counts[f.id] > old[f.id]]
-    if new:
-        reasons = [f"  {finding.rule} {finding.headline}" for finding in new[:_SHOWN]]
-        raise CaspError(
-            f"cannot {action}, because the gate would then report:",
-            *reasons,
-            f"`casp explain {new[0].rule}` says more, and `casp plan show` has the references.",
-        )
+def _key(finding: Finding) -> tuple[str | None, ...]:
+    return finding.rule, finding.id, finding.subject, finding.path
+
+
+def is_about_other_work(project: Project, finding: Finding, work: Node) -> bool:
+    if finding.path != work.path:
+        documents = (*project.prompts, *(plan.document for plan in project.plans.plans.values()))
+        return any(document.path == finding.path for document in documents)
+    siblings = project.plans.items_of(project.document(work.path)) if isinstance(work, Item) else []
+    return any(item.ref == finding.subject != project.plans.ref_of(work) for item in siblings)
+
+
+def validate(changes: "ChangeSet", doing: str, *actions: str, work: Node | None = None) -> None:
+    """Refuse an edit of the plan to which the rules object."""
+    if found := objections(changes, PLAN, *actions, work=work):
+        reasons = refusal(f"cannot {doing}, because the gate would then report:", found).lines
+        raise CaspError(*reasons, f"`casp explain {found[0].rule}` says more, and `casp plan show` has the references.")

@@ -6,12 +6,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from casp_core.engine.finding import Finding
 from casp_core.errors import CaspError, Malformed
 from casp_core.formats.json_reader import read_json
 from casp_core.formats.limits import conflict_line
 from casp_core.git import log
 from casp_core.git.repository import Repository
 from casp_core.model.change_set import ChangeSet
+from casp_core.model.queue_state import POINTER_KEYS, QUEUED, SHIPPED
 from casp_core.paths import STATE_FILE
 from casp_core.planning.shipping import move_on
 from casp_core.recovery.problems import OURS, THEIRS, Problem, Remedy
@@ -19,10 +21,10 @@ from casp_core.recovery.problems import OURS, THEIRS, Problem, Remedy
 _HUNK = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?"
 _ABSENT: Any = object()
 _LATER_WINS = ("updated_at", "last_session_id", "casp_version")
-_OURS_WINS = ("last_commit", "last_change", "last_deep_audit", "current_phase", "next_phase", "next_prompt")
+_OURS_WINS = ("last_commit", "last_change", "last_deep_audit", *POINTER_KEYS)
 
 
-def conflicted_state(changes: ChangeSet) -> Iterator[Problem]:
+def conflicted_state(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
     text = changes.text(STATE_FILE) if changes.project.exists(STATE_FILE) else ""
     if not conflict_line(text.replace("\r\n", "\n")):
         return
@@ -41,7 +43,7 @@ def conflicted_state(changes: ChangeSet) -> Iterator[Problem]:
             Remedy(f"merge it, keeping our value of {', '.join(disputes)}", keep_ours, OURS),
             Remedy(f"merge it, keeping their value of {', '.join(disputes)}", settling(True, []), THEIRS),
         ]
-    yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, ("state.file",))
+    yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, findings[0])
 
 
 def _read(text: str) -> dict[str, Any]:
@@ -105,9 +107,9 @@ def _merge_states(
     if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
         with suppress(CaspError, KeyError):
             state["last_commit"] = _read(log.stored_text(git, "HEAD", STATE_FILE))["last_commit"]
-    queued, shipped = state.get("phases_queued"), state.get("phases_shipped")
+    queued, shipped = state.get(QUEUED), state.get(SHIPPED)
     if isinstance(queued, list) and isinstance(shipped, list):
-        state["phases_queued"] = _without(queued, shipped)
+        state[QUEUED] = _without(queued, shipped)
     return state
 
 

@@ -1,12 +1,18 @@
 """What `recover` finds, and what it can do about it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+import attrs
+
+from casp_core.engine.finding import Finding
 
 MOVE_ON, REDO, OURS, THEIRS = CHOICES = ("move-on", "redo", "ours", "theirs")
 
 
-class Remedy(NamedTuple):
+@attrs.frozen
+class Remedy:
+    """One way to resolve a problem."""
+
     summary: str
     apply: Callable[[], object]
     """Problems of one kind may share it, and it then runs once for them all."""
@@ -14,9 +20,35 @@ class Remedy(NamedTuple):
     """The name that `--choose` must give, where another remedy is as legitimate."""
 
 
-class Problem(NamedTuple):
+@attrs.frozen
+class Problem:
+    """A finding as `recover` puts it, with its remedies."""
+
     id: str
     summary: str
     remedies: list[Remedy]
-    explains: tuple[str, ...] = ()
-    """The ids of the findings that it accounts for."""
+    finding: Finding | None = None
+
+
+@attrs.frozen
+class Outcome:
+    """A problem, and the remedy that was taken. None if it waits for a choice."""
+
+    problem: Problem
+    remedy: Remedy | None
+
+
+@attrs.frozen
+class Recovery:
+    """What one run of `recover` did or would do."""
+
+    applied: bool
+    outcomes: list[Outcome]
+    unresolved: list[Finding]
+    """The findings for which there is no remedy."""
+    commands: list[str]
+    """The ways to go on, of which one is to be run."""
+
+    @property
+    def exit_code(self) -> int:
+        return int(bool(self.commands or self.unresolved))

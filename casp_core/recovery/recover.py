@@ -1,81 +1,74 @@
-"""`casp recover`: finding each inconsistency, mending it in the change set, and looking again."""
+"""`casp recover`: asking the rules what is wrong, mending that in the change set, and asking again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
+from casp_core.engine.finding import Finding, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
+from casp_core.language.actions import WORK
 from casp_core.model.change_set import ChangeSet
-from casp_core.recovery import merging, repairs, rewrites
-from casp_core.recovery.problems import CHOICES, Problem, Remedy
+from casp_core.recovery import list_remedies, merging, pointer_remedies, rewrites
+from casp_core.recovery.problems import CHOICES, Outcome, Problem, Recovery, Remedy
 
-# Each may assume that those above it have been mended.
-_DIAGNOSES = (
-    merging.conflicted_state,
-    repairs.lost_pointer,
-    repairs.repeated_history,
-    repairs.misfiled_phases,
-    repairs.disputed_phases,
-    repairs.finished_head,
-    repairs.skipped_work,
-    repairs.missing_head,
-    repairs.abandoned_head,
-    rewrites.replaced_last_commit,
-    rewrites.replaced_evidence,
-)
+REMEDIES: dict[str, Callable[[ChangeSet, list[Finding]], Iterable[Problem]]] = {
+    "CASP-STATE-001": merging.conflicted_state,
+    "CASP-PROMPT-001": pointer_remedies.lost_pointer,
+    "CASP-PROMPT-002": pointer_remedies.unusable_head,
+    "CASP-STATE-003": list_remedies.repeated_history,
+    "CASP-QUEUE-005": list_remedies.misfiled_phases,
+    "CASP-PROMPT-004": list_remedies.queued_without_a_status,
+    "CASP-PROMPT-006": list_remedies.queued_without_a_status,
+    "CASP-QUEUE-002": list_remedies.contradictions,
+    "CASP-QUEUE-004": pointer_remedies.deferred_head,
+    "CASP-PROMPT-003": pointer_remedies.closed_head,
+    "CASP-QUEUE-003": pointer_remedies.skipped_work,
+    "CASP-QUEUE-001": pointer_remedies.missing_head,
+    "CASP-QUEUE-006": pointer_remedies.misnamed_head,
+    "CASP-QUEUE-007": pointer_remedies.abandoned_head,
+    "CASP-GIT-001": rewrites.replaced_last_commit,
+    "CASP-PLAN-003": rewrites.replaced_evidence,
+}
+"""What can be done about each rule's findings. Each may assume that those above it have been mended."""
 
 
-def recover(changes: ChangeSet, choices: Sequence[str] = ()) -> dict[str, Any]:
+def recover(changes: ChangeSet, choices: Sequence[str] = ()) -> Recovery:
     """A dry run only proposes: every problem then remains."""
     if unknown := [choice for choice in choices if choice not in CHOICES]:
         raise UsageError(f"--choose takes {', '.join(CHOICES)}, not '{unknown[0]}'")
-    rows: list[dict[str, Any]] = []
-    seen: set[str] = set()
-    explained: set[str] = set()
+    outcomes: dict[str, Outcome] = {}
     if changes.interrupted:
-        rows.append(_row(Problem("interrupted", "a write was interrupted", []), "finish it"))
-    while problems := _next_problems(changes, seen):
-        chosen: list[Remedy] = []
-        for problem in problems:
-            seen.add(problem.id)
-            remedy = next((remedy for remedy in problem.remedies if remedy.choice in (None, *choices)), None)
-            rows.append(_row(problem, remedy.summary if remedy else None))
-            if remedy:
-                chosen.append(remedy)
-            else:
-                explained.update(problem.explains)
-        for apply in dict.fromkeys(remedy.apply for remedy in chosen):
+        # Opening the change set has already laid the rest of the write into it.
+        finish = Remedy("finish it", lambda: None)
+        outcomes["interrupted"] = Outcome(Problem("interrupted", "a write was interrupted", [finish]), finish)
+    report = Runner(changes.project).check()
+    while problems := _next_problems(changes, report, outcomes):
+        remedies = [next((r for r in problem.remedies if r.choice in (None, *choices)), None) for problem in problems]
+        outcomes |= {problem.id: Outcome(problem, remedy) for problem, remedy in zip(problems, remedies, strict=True)}
+        for apply in dict.fromkeys(remedy.apply for remedy in remedies if remedy):
             apply()
-    unresolved = [f._asdict() for f in Runner(changes.project).check().blocking if f.id not in explained]
-    commands = _commands(rows, choices, changes.dry_run)
-    return {
-        "applied": not changes.dry_run,
-        "problems": rows,
-        "unresolved": unresolved,
-        "commands": commands,
-        "exit_code": int(bool(commands or unresolved)),
-    }
+        if any(remedies):
+            report = Runner(changes.project).check()
+    undecided = [outcome.problem for outcome in outcomes.values() if not outcome.remedy]
+    explained = {(problem.finding.rule, problem.finding.id) for problem in undecided if problem.finding}
+    stopping = dict.fromkeys(report.blocking + [finding for finding in report.raised if WORK in finding.blocks])
+    unresolved = [finding for finding in stopping if (finding.rule, finding.id) not in explained]
+    commands = _commands(undecided, choices, changes.dry_run) if undecided or (outcomes and changes.dry_run) else []
+    return Recovery(not changes.dry_run, list(outcomes.values()), unresolved, commands)
 
 
-def _row(problem: Problem, resolution: str | None) -> dict[str, Any]:
-    offered = [{"choice": remedy.choice, "resolution": remedy.summary} for remedy in problem.remedies if remedy.choice]
-    return {"id": problem.id, "problem": problem.summary, "resolution": resolution, "choices": offered}
-
-
-def _commands(rows: list[dict[str, Any]], choices: Sequence[str], dry_run: bool) -> list[str]:
-    """The ways to go on, of which one is to be run. A proposal has applied nothing, so its choices are repeated."""
+def _commands(undecided: list[Problem], choices: Sequence[str], dry_run: bool) -> list[str]:
+    """A proposal has applied nothing, so its choices are repeated."""
     apply = " --choose ".join(["casp recover --apply", *choices]) if dry_run else "casp recover --apply"
-    if undecided := [row for row in rows if not row["resolution"]]:
-        return [f"{apply} --choose {option['choice']}" for option in undecided[0]["choices"]]
-    return [apply] if rows and dry_run else []
+    return [f"{apply} --choose {remedy.choice}" for remedy in undecided[0].remedies] if undecided else [apply]
 
 
-def _next_problems(changes: ChangeSet, seen: set[str]) -> list[Problem]:
-    """The new problems of the first kind that has any."""
-    for diagnose in _DIAGNOSES:
-        # What keeps a diagnosis from being made is itself a FAIL, which is listed at the end.
+def _next_problems(changes: ChangeSet, report: Report, seen: dict[str, Outcome]) -> list[Problem]:
+    """The new problems of the first rule that has any."""
+    for code, diagnose in REMEDIES.items():
+        findings = [finding for finding in report.raised if finding.rule == code]
+        # What keeps a remedy from being found is itself a FAIL, which is listed at the end.
         with suppress(CaspError):
-            if problems := [problem for problem in diagnose(changes) if problem.id not in seen]:
+            if findings and (problems := [p for p in diagnose(changes, findings) if p.id not in seen]):
                 return problems
     return []

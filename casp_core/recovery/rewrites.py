@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from casp_core.engine.runner import Runner
+from casp_core.engine.finding import FAIL, Finding
 from casp_core.git import log, search
 from casp_core.git.commits import Commit
 from casp_core.git.repository import is_hex
 from casp_core.model.change_set import ChangeSet
-from casp_core.model.evidence import Unproven, split, unproven
+from casp_core.model.evidence import Unproven, split
 from casp_core.model.items import Item
 from casp_core.model.project import Project
 from casp_core.paths import STATE_FILE
@@ -17,19 +17,20 @@ from casp_core.recovery.problems import Problem, Remedy
 _REACH = 2000
 
 
-def replaced_last_commit(changes: ChangeSet) -> Iterator[Problem]:
+def replaced_last_commit(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
     project = changes.project
     old = project.state.text("last_commit")
-    failing = is_hex(old) and any(f.id == "last_commit.git" for f in Runner(project).check(["CASP-GIT-001"]).blocking)
+    failing = is_hex(old) and findings[0].severity == FAIL
     if failing and (new := _Rewrites(project).replacement(old, STATE_FILE)):
         remedy = Remedy(f"record {new}, which replaced it", partial(changes.set_state, last_commit=new))
         yield Problem("commit.replaced", f"last_commit, {old}, is no longer in the history of HEAD", [remedy])
 
 
-def replaced_evidence(changes: ChangeSet) -> Iterator[Problem]:
+def replaced_evidence(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
     project, rewrites = changes.project, _Rewrites(changes.project)
+    refs = {finding.subject for finding in findings}
     found: dict[Unproven, str] = {}
-    for proof in unproven(project, project.plans.all_items):
+    for proof in project.evidence.unproven(item for item in project.plans.all_items if item.ref in refs):
         if proof.is_commit and (new := rewrites.replacement(split(proof.text)[1], proof.item.path)):
             found[proof] = new
     recite = partial(_recite, changes, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})

@@ -1,15 +1,47 @@
-"""The brief, as text. It states facts and gives no orders, as context for a model should."""
+"""The brief, in a size that never floods a session. As context for a model should, it states facts, not orders."""
 
+import json
 from typing import Any
 
+from casp_core.render.json_data import Json, plain
 from casp_core.render.style import Style
+from casp_core.text import shorten
+from casp_core.views.brief import Brief
+
+LIMIT = 4000
+_CUTS = ((10, 300), (8, 160), (5, 160), (4, 100), (2, 80), (1, 30), (0, 10))
+"""Ever smaller bounds on the entries of a list and the characters of a text."""
 
 
-def brief_text(brief: dict[str, Any], style: Style) -> list[str]:
+def _fitted(whole: Brief) -> tuple[Brief, dict[str, int]]:
+    """As much as fits, and how many entries each list lost."""
+    lengths = {key: len(value) for key, value in whole._asdict().items() if isinstance(value, list)}
+    for most, width in _CUTS:
+        brief, left_out = _cut(whole, most, width), {key: n - most for key, n in lengths.items() if n > most}
+        if len(json.dumps(plain(brief) | {"left_out": left_out}, indent=2)) < LIMIT - 200:
+            break
+    return brief, left_out
+
+
+def _cut(value: Any, most: int, width: int) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*(_cut(field, most, width) for field in value))
+    if isinstance(value, list):
+        return [_cut(item, most, width) for item in value[:most]]
+    return shorten(value, max(width, 16)) if isinstance(value, str) else value
+
+
+def brief_json(whole: Brief) -> Json:
+    brief, left_out = _fitted(whole)
+    return {**plain(brief), "left_out": left_out}
+
+
+def brief_text(whole: Brief, style: Style) -> list[str]:
+    brief, left_out = _fitted(whole)
     lines = [f"{style(label, 'bold')}: {style(text)}" for label, text in _facts(brief).items()]
     for key, rows in _lists(brief).items():
-        if key in brief["left_out"]:
-            rows.append(f"({brief['left_out'][key]} more left out)")
+        if key in left_out:
+            rows.append(f"({left_out[key]} more left out)")
         if key == "drift" and not rows:
             rows.append("none")
         if rows:
@@ -17,28 +49,24 @@ def brief_text(brief: dict[str, Any], style: Style) -> list[str]:
     return [*lines, "`casp work continue` gives the next step, and `casp plan show` the whole plan."]
 
 
-def _facts(brief: dict[str, Any]) -> dict[str, str]:
-    plan, counts, stage, phase, item = (brief[key] for key in ("plan", "progress", "stage", "phase", "next"))
-    facts = {}
+def _facts(brief: Brief) -> dict[str, str]:
+    plan, counts, phase, facts = brief.plan, brief.progress, brief.phase, {}
     if plan:
-        facts["Objective"] = "{goal} (plan {slug})".format(**plan)
-    if plan and plan["boundary"]:
-        facts["Boundary"] = plan["boundary"]
+        facts["Objective"] = f"{plan.goal} (plan {plan.slug})"
+    if plan and plan.boundary:
+        facts["Boundary"] = plan.boundary
     if counts:
-        facts["Progress"] = "{phases_shipped}/{phases} phases shipped, {items_done}/{items} items done".format(**counts)
-    facts["Stage"] = f"{stage}; `casp recover` explains" if stage == "inconsistent" else stage
+        phases, items = f"{counts.phases_shipped}/{counts.phases}", f"{counts.items_done}/{counts.items}"
+        facts["Progress"] = f"{phases} phases shipped, {items} items done"
+    facts["Stage"] = f"{brief.stage}; `casp recover` explains" if brief.stage == "inconsistent" else brief.stage
     if phase:
-        facts["Phase"] = "{id} ({status}), {path}".format(**phase)
-    if item:
-        facts["Next item"] = "{ref}: {title}".format(**item)
+        facts["Phase"] = f"{phase.id} ({phase.status}), {phase.path}"
+    if brief.next:
+        facts["Next item"] = f"{brief.next.ref}: {brief.next.title}"
     return facts
 
 
-def _lists(brief: dict[str, Any]) -> dict[str, list[str]]:
-    return {
-        "held": ["{ref}: {holder}".format(**row) for row in brief["held"]],
-        "deferred": ["{ref}: {reason}".format(**row) for row in brief["deferred"]],
-        "done": ["{ref}: {title}".format(**row) for row in brief["done"]],
-        "shipped": [", ".join(brief["shipped"])] if brief["shipped"] else [],
-        "drift": list(brief["drift"]),
-    }
+def _lists(brief: Brief) -> dict[str, list[str]]:
+    pairs: dict[str, list[Any]] = {"held": brief.held, "deferred": brief.deferred, "done": brief.done}
+    lists = {key: [f"{ref}: {text}" for ref, text in rows] for key, rows in pairs.items()}
+    return lists | {"shipped": [", ".join(brief.shipped)] if brief.shipped else [], "drift": list(brief.drift)}

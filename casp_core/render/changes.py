@@ -1,9 +1,9 @@
 """A command's edits, as a diff."""
 
 from difflib import unified_diff
-from typing import Any
 
 from casp_core.model.change_set import ChangeSet
+from casp_core.render.json_data import Json, plain
 from casp_core.render.style import Style
 from casp_core.storage.transaction import Edit
 
@@ -30,8 +30,9 @@ def dry_run_text(changes: ChangeSet, style: Style) -> list[str]:
     ]
 
 
-def changes_json(changes: ChangeSet) -> dict[str, Any]:
-    found = {"notes": changes.notes, "changed": [edit.path for edit in changes.edits], "dry_run": changes.dry_run}
+def changes_json(changes: ChangeSet, result: object = None) -> Json:
+    """A writing command's result, with what it did."""
+    done = {"notes": changes.notes, "changed": [edit.path for edit in changes.edits], "dry_run": changes.dry_run}
     if changes.dry_run:
-        found["diff"] = [line for edit in changes.edits for line in diff_lines(edit)]
-    return found
+        done["diff"] = [line for edit in changes.edits for line in diff_lines(edit)]
+    return {**plain(result or {}), **done}

@@ -1,6 +1,5 @@
 """A report as text for people."""
 
-from casp_core.engine.engine_checks import RULES_COMPILE
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding, Report
 from casp_core.render.style import RULE, Style
 from casp_core.text import counted, shorten
@@ -11,7 +10,7 @@ _WIDEST = 2000
 
 def finding_lines(finding: Finding, style: Style) -> list[str]:
     # Only a diagnostic, which ends with two lines of underlined source, may take more than one line.
-    detail, *excerpt = finding.detail.rsplit("\n", 2) if finding.rule == RULES_COMPILE.code else [finding.detail]
+    detail, *excerpt = finding.detail.rsplit("\n", 2) if finding.quotes_source else [finding.detail]
     if finding.severity != PASS and finding.path and not (detail or finding.path in finding.label):
         detail = f"{finding.path}:{finding.line}" if finding.line else finding.path
     code = "" if finding.severity == PASS else f"{style(finding.rule, 'bold')} "

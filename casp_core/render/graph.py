@@ -1,31 +1,21 @@
 """Phases, items and what waits on what, for Mermaid and Graphviz."""
 
 import re
-from typing import Any
 
+from casp_core.render.json_data import Json, plain
 from casp_core.text import printable, shorten
+from casp_core.views.graph import Graph, Node
 
 
-def graph_data(view: dict[str, Any]) -> dict[str, list[dict[str, str]]]:
-    """An edge runs from what comes first to what waits for it. A phase waits for its own items."""
-    phases = [phase for plan in view["plans"] for phase in plan["phases"]] + view["unplanned"]
-    nodes, edges = [], []
-    for phase in (phase for phase in phases if phase["status"] != "archived"):
-        state = "deferred" if phase["deferred"] else str(phase["status"])
-        nodes.append({"ref": phase["id"], "kind": "phase", "title": phase["title"], "state": state})
-        edges.append({"from": phase["after"], "to": phase["id"], "kind": "after"})
-        for item in (item for item in phase["items"] if item["state"] != "removed"):
-            nodes.append({"ref": item["ref"], "kind": "item", "title": item["title"], "state": item["state"]})
-            edges += [{"from": ref, "to": item["ref"], "kind": "after"} for ref in item["after"]]
-            edges.append({"from": item["ref"], "to": phase["id"], "kind": "part"})
-    drawn = {node["ref"] for node in nodes}
-    return {"nodes": nodes, "edges": [edge for edge in edges if edge["from"] in drawn]}
+def graph_json(graph: Graph) -> Json:
+    edges = [{"from": edge.start, "to": edge.end, "kind": edge.kind} for edge in graph.edges]
+    return {"nodes": plain(graph.nodes), "edges": edges}
 
 
-def graph_text(graph: dict[str, list[dict[str, str]]], form: str) -> list[str]:
-    names = {node["ref"]: f"n{n}" for n, node in enumerate(graph["nodes"])}
-    nodes = [(names[node["ref"]], _label(node), node["kind"] == "phase") for node in graph["nodes"]]
-    edges = [(names[edge["from"]], names[edge["to"]], edge["kind"] == "part") for edge in graph["edges"]]
+def graph_text(graph: Graph, form: str) -> list[str]:
+    names = {node.ref: f"n{n}" for n, node in enumerate(graph.nodes)}
+    nodes = [(names[node.ref], _label(node), node.kind == "phase") for node in graph.nodes]
+    edges = [(names[edge.start], names[edge.end], edge.kind == "part") for edge in graph.edges]
     return _dot(nodes, edges) if form == "dot" else _mermaid(nodes, edges)
 
 
@@ -49,6 +39,6 @@ def _mermaid(nodes: list[tuple[str, str, bool]], edges: list[tuple[str, str, boo
     return lines
 
 
-def _label(node: dict[str, str]) -> str:
-    name = f"{node['ref']}: {shorten(node['title'], 80)}" if node["title"] else node["ref"]
-    return printable(f"{name} ({node['state']})")
+def _label(node: Node) -> str:
+    name = f"{node.ref}: {shorten(node.title, 80)}" if node.title else node.ref
+    return printable(f"{name} ({node.state})")

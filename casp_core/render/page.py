@@ -3,17 +3,19 @@
 import os
 import re
 from datetime import UTC, datetime
-from typing import Any
 
+import attrs
 import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
 
+from casp_core import __version__
 from casp_core.cache import Cache, code_stamp
 from casp_core.errors import CaspError
 from casp_core.paths import LIVE_FOLDER
 from casp_core.storage.local import cannot_write, local_folder, replace_file
 from casp_core.text import printable, shorten
+from casp_core.views.overview import Overview
 
 _MARK = b'<meta name="generator" content="casp '
 _WIDEST = 600
@@ -33,7 +35,7 @@ class _Compiled(BytecodeCache):
         self._cache.put(self._table, (bucket.key, bucket.checksum), bucket.code, most=20)
 
 
-def page_html(view: dict[str, Any], cache: Cache) -> bytes:
+def page_html(view: Overview, cache: Cache) -> bytes:
     environment = Environment(
         bytecode_cache=_Compiled(cache),
         loader=FileSystemLoader(os.path.join(os.path.dirname(__file__), "templates")),
@@ -45,7 +47,14 @@ def page_html(view: dict[str, Any], cache: Cache) -> bytes:
     )
     environment.filters |= {"number": "{:,}".format, "counted": _counted, "moment": _moment, "cells": _cells}
     environment.tests["address"] = _is_address
-    return re.sub(r"\n\s+", "\n", environment.get_template("page.html").render(view)).encode() + b"\n"
+    return (
+        re.sub(
+            r"\n\s+",
+            "\n",
+            environment.get_template("page.html").render(attrs.asdict(view, recurse=False), casp_version=__version__),
+        ).encode()
+        + b"\n"
+    )
 
 
 def _shown(value: object) -> object:

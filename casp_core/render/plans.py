@@ -1,11 +1,15 @@
 """Plans as text: the list, the tree, matches and the backlog."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from casp_core.render.style import Style
 from casp_core.text import shorten
+from casp_core.views.plans import ItemView, Outline, PhaseView, PlanView, Progress
 
-View = dict[str, Any]
+if TYPE_CHECKING:
+    from casp_core.views.backlog import BacklogRow
+    from casp_core.views.matches import MatchView
+
 MOST_LINES = 200
 _SHIPPED_SHOWN = 5
 _MARKS = {
@@ -26,21 +30,21 @@ def bounded(lines: list[str], everything: bool, style: Style) -> list[str]:
     return [*lines[:MOST_LINES], style(f"… and {len(lines) - MOST_LINES} more lines; --all shows them", "dim")]
 
 
-def _tally(counts: View) -> str:
-    return "{phases_shipped}/{phases} phases, {items_done}/{items} items".format(**counts)
+def _tally(counts: Progress) -> str:
+    return f"{counts.phases_shipped}/{counts.phases} phases, {counts.items_done}/{counts.items} items"
 
 
-def list_text(plans: list[View], style: Style) -> list[str]:
-    rows = [(plan["slug"], plan["status"], _tally(plan["progress"]), shorten(plan["goal"], 100)) for plan in plans]
+def list_text(plans: list[PlanView], style: Style) -> list[str]:
+    rows = [(plan.slug, plan.status, _tally(plan.progress), shorten(plan.goal, 100)) for plan in plans]
     return style.table(list(rows), indent="") or ["There are no plans; `casp plan new GOAL` starts one."]
 
 
-def matches_text(matches: list[View], style: Style) -> list[str]:
+def matches_text(matches: "list[MatchView]", style: Style) -> list[str]:
     lines = []
     for match in matches:
-        standing = f"{match['status']}, the same work" if match["same"] else match["status"]
-        lines.append(f"{style(match['slug'], 'bold')} ({standing})  {style(match['goal'])}")
-        for field, words in match["matched"].items():
+        standing = f"{match.plan.status}, the same work" if match.same else match.plan.status
+        lines.append(f"{style(match.plan.slug, 'bold')} ({standing})  {style(match.plan.goal)}")
+        for field, words in match.matched.items():
             lines.append(style(f"  matched in its {field}: {', '.join(words)}", "dim"))
     return lines or ["No plan matches; `casp plan new GOAL` starts one."]
 
@@ -49,10 +53,10 @@ def _joined(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
 
 
-def backlog_text(groups: dict[str, list[View]], everything: bool, style: Style) -> list[str]:
+def backlog_text(groups: "dict[str, list[BacklogRow]]", everything: bool, style: Style) -> list[str]:
     lines, most = [], None if everything else MOST_LINES // len(groups)
     for name, rows in groups.items():
-        shown = [(row["ref"], shorten(_joined(row["title"], row["reason"]), 200)) for row in rows[:most]]
+        shown = [(row.ref, shorten(_joined(row.title, row.reason), 200)) for row in rows[:most]]
         if rows:
             lines += [style(name.capitalize(), "bold"), *style.table(list(shown))]
         if len(rows) > len(shown):
@@ -60,63 +64,62 @@ def backlog_text(groups: dict[str, list[View]], everything: bool, style: Style) 
     return lines or [f"Nothing is {' or '.join(groups)}."]
 
 
-def tree_text(view: View, everything: bool, style: Style) -> list[str]:
+def tree_text(view: Outline, everything: bool, style: Style) -> list[str]:
     lines = []
-    for plan in view["plans"]:
-        lines += ["", *_heading(plan, style), *_phases(plan["phases"], everything, style)]
-    if view["unplanned"]:
-        lines += ["", style("Phases in no plan", "bold"), *_phases(view["unplanned"], everything, style)]
+    for plan, phases in view.plans:
+        lines += ["", *_heading(plan, style), *_phases(phases, everything, style)]
+    if view.unplanned:
+        lines += ["", style("Phases in no plan", "bold"), *_phases(view.unplanned, everything, style)]
     if not lines:
         return ["There are no plans or open phases; `casp plan new GOAL` starts one."]
     return bounded(lines[1:], everything, style)
 
 
-def _heading(plan: View, style: Style) -> list[str]:
-    counts = plan["progress"]
-    bar = style.bar(counts["items_done"] + counts["phases_shipped"], counts["items"] + counts["phases"])
-    lines = [f"{style(plan['slug'], 'bold')}  {style(plan['goal'])}", f"{bar} {_tally(counts)} · {plan['status']}"]
-    if plan["boundary"]:
-        lines.append(style(f"Boundary: {plan['boundary']}", "warn"))
-    if plan["links"]:
-        lines.append(style(f"Links: {', '.join(plan['links'])}", "dim"))
+def _heading(plan: PlanView, style: Style) -> list[str]:
+    counts = plan.progress
+    bar = style.bar(counts.items_done + counts.phases_shipped, counts.items + counts.phases)
+    lines = [f"{style(plan.slug, 'bold')}  {style(plan.goal)}", f"{bar} {_tally(counts)} · {plan.status}"]
+    if plan.boundary:
+        lines.append(style(f"Boundary: {plan.boundary}", "warn"))
+    if plan.links:
+        lines.append(style(f"Links: {', '.join(plan.links)}", "dim"))
     return lines
 
 
-def _phases(phases: list[View], everything: bool, style: Style) -> list[str]:
-    shipped = [phase["id"] for phase in phases if phase["status"] == "shipped"]
+def _phases(phases: list[PhaseView], everything: bool, style: Style) -> list[str]:
+    shipped = [phase.id for phase in phases if phase.status == "shipped"]
     hidden = set() if everything else set(shipped[:-_SHIPPED_SHOWN])
     lines = [f"├─ {style('✓', 'pass')} {len(hidden)} earlier phases have shipped"] if hidden else []
     for phase in phases:
-        if phase["id"] in hidden:
+        if phase.id in hidden:
             continue
         branch, stem = ("└─", "   ") if phase is phases[-1] else ("├─", "│  ")
-        state = "deferred" if phase["deferred"] else phase["status"]
-        lines.append(f"{branch} {_line(phase, state, _phase_notes(phase), style)}")
-        for item in phase["items"]:
-            twig = "└─" if item is phase["items"][-1] else "├─"
-            lines.append(f"{stem}{twig} {_line(item, item['state'], _item_notes(item), style)}")
+        lines.append(f"{branch} {_line(phase, _phase_notes(phase), style)}")
+        for item in phase.items:
+            twig = "└─" if item is phase.items[-1] else "├─"
+            lines.append(f"{stem}{twig} {_line(item, _item_notes(item), style)}")
     return lines
 
 
-def _phase_notes(phase: View) -> list[str]:
-    notes = [] if phase["deferred"] else [phase["status"]]
-    if phase["is_head"]:
+def _phase_notes(phase: PhaseView) -> list[str]:
+    notes = [] if phase.deferred else [str(phase.status)]
+    if phase.is_head:
         notes.append("the head")
-    if phase["items"]:
-        notes.append("{items_done}/{items}".format(**phase["progress"]))
+    if phase.items:
+        notes.append(f"{phase.progress.items_done}/{phase.progress.items}")
     return notes
 
 
-def _item_notes(item: View) -> list[str]:
-    notes = [item[key] for key in ("kind", "need") if item[key] not in ("implementation", "must")]
-    if item["state"] == "done":
-        notes.append(", ".join(map(_proof, item["done"]["evidence"])) or "no evidence")
-        if item["done"]["by"]:
-            notes.append(f"by {item['done']['by']}")
-    elif item["state"] == "removed":
+def _item_notes(item: ItemView) -> list[str]:
+    notes = [word for word in (item.kind, item.need) if word not in ("implementation", "must")]
+    if item.done and item.state == "done":
+        notes.append(", ".join(map(_proof, item.done.evidence)) or "no evidence")
+        if item.done.by:
+            notes.append(f"by {item.done.by}")
+    elif item.state == "removed":
         notes.append("removed")
-    elif item["blocked_by"]:
-        notes.append(f"waits for {', '.join(item['blocked_by'])}")
+    elif item.blocked_by:
+        notes.append(f"waits for {', '.join(item.blocked_by)}")
     return notes
 
 
@@ -124,12 +127,12 @@ def _proof(evidence: str) -> str:
     return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
 
 
-def _line(work: View, state: str, notes: list[str], style: Style) -> str:
-    if deferral := work["deferred"]:
-        when = f" until {deferral['until']}" if deferral["until"] else ""
-        notes.append(f"deferred{when}: {deferral['note']}")
-    if work["holder"]:
-        notes.append(f"held by {work['holder']}")
-    name = f"{style(*_MARKS.get(state, ('○', None)))} {style(work['id'], 'bold')}"
-    parts = (name, style(shorten(work["title"], 200)), style(shorten(_joined(*notes), 400), "dim"))
+def _line(work: PhaseView | ItemView, notes: list[str], style: Style) -> str:
+    if deferral := work.deferred:
+        when = f" until {deferral.until}" if deferral.until else ""
+        notes.append(f"deferred{when}: {deferral.note}")
+    if work.holder:
+        notes.append(f"held by {work.holder}")
+    name = f"{style(*_MARKS.get(work.state, ('○', None)))} {style(work.id, 'bold')}"
+    parts = (name, style(shorten(work.title, 200)), style(shorten(_joined(*notes), 400), "dim"))
     return "  ".join(filter(None, parts))

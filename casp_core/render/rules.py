@@ -1,6 +1,6 @@
 """What the rule author's commands show."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from casp_core.engine.catalog import Entry
 from casp_core.engine.finding import FAIL, PASS, WARN
@@ -8,6 +8,7 @@ from casp_core.render.style import Style
 from casp_core.text import counted
 
 if TYPE_CHECKING:
+    from casp_core.engine.reference import PluginEntry, Reference
     from casp_core.engine.rule_tester import Result
     from casp_core.language.program import Predicate
     from casp_core.language.trace import Event
@@ -19,6 +20,7 @@ def entry_text(entry: Entry, style: Style) -> list[str]:
         "Reads": entry.evidence,
         "Fix": entry.remediation,
         "Finding ids": ", ".join(entry.ids),
+        "Blocks": ", ".join(entry.blocks),
         "Source": entry.source,
     }
     return [
@@ -68,28 +70,25 @@ def coverage_text(verdicts: "list[tuple[Predicate, int, bool]]", style: Style) -
     return [*lines, style(f"tests fired {len(verdicts) - len(missed)} of {total}", FAIL if missed else PASS)]
 
 
-def reference_text(reference: dict[str, list[dict[str, Any]]], style: Style) -> list[str]:
-    groups = [
-        (group, group.get("facts") or group.get("fields")) for group in reference["providers"] + reference["records"]
-    ]
+def reference_text(reference: "Reference", style: Style) -> list[str]:
+    groups = [(provider.name, provider.doc, provider.facts) for provider in reference.providers]
+    groups += [(record.name, record.doc, record.fields) for record in reference.records]
+    groups += [("Functions", "", reference.functions)] if reference.functions else []
     lines = []
-    groups += [({"name": "Functions", "doc": ""}, reference["functions"])] if reference["functions"] else []
-    for group, rows in groups:
-        lines += ["", f"{style(group['name'], 'bold')}  {style(group['doc'], 'dim')}".rstrip()]
-        lines += style.table([(row["name"], row["type"], row["doc"]) for row in rows or ()])
+    for name, doc, rows in groups:
+        lines += ["", f"{style(name, 'bold')}  {style(doc, 'dim')}".rstrip()]
+        lines += style.table([(row.name, row.type, row.doc) for row in rows])
     return lines[1:]
 
 
-def plugins_text(plugins: list[dict[str, Any]], style: Style) -> list[str]:
+def plugins_text(plugins: "list[PluginEntry]", style: Style) -> list[str]:
     lines = []
     for plugin in plugins:
-        standing = "enabled" if plugin["enabled"] else "not enabled; list it under `plugins` in casp/config.yaml"
-        lines.append(
-            f"{style(plugin['name'], 'bold')}  {style(plugin['package'] or 'not installed', 'dim')}  {standing}"
-        )
+        standing = "enabled" if plugin.enabled else "not enabled; list it under `plugins` in casp/config.yaml"
+        lines.append(f"{style(plugin.name, 'bold')}  {style(plugin.package or 'not installed', 'dim')}  {standing}")
         rows = [
-            (key.replace("_", " "), ", ".join(plugin[key]))
+            (key.replace("_", " "), ", ".join(getattr(plugin, key)))
             for key in ("providers", "rules", "commands", "work_sources")
         ]
-        lines += style.table([row for row in [*rows, ("error", plugin["error"])] if row[1]])
+        lines += style.table([row for row in [*rows, ("error", plugin.error or "")] if row[1]])
     return lines

@@ -7,6 +7,8 @@ _CODES = {"bold": 1, "dim": 2, "fail": 31, "pass": 32, "warn": 33, "note": 36}
 
 
 class Style:
+    """Makes text printable, and colours it if colour is on."""
+
     def __init__(self, colour: bool = False) -> None:
         self._colour = colour
 
@@ -17,6 +19,9 @@ class Style:
     def bar(self, done: int, total: int, width: int = 24) -> str:
         filled = width * done // total if total else 0
         return self("█" * filled, "pass") + self("░" * (width - filled), "dim")
+
+    def commands(self, commands: list[str]) -> list[str]:
+        return [f"  → {self(command, 'note')}" for command in commands]
 
     def table(self, rows: list[tuple[str, ...]], indent: str = "  ") -> list[str]:
         """Columns that line up; the first stands out."""

@@ -1,10 +1,10 @@
-"""`casp/live/`: files of this machine alone, which git ignores and the gate never reads."""
+"""`casp/live/`: files of this machine alone, which git ignores."""
 
 import os
 import sys
 
 from casp_core.errors import CaspError
-from casp_core.paths import LIVE_FOLDER
+from casp_core.paths import JOURNAL, LIVE_FOLDER, WRITE_LOCK, find_git_root
 
 
 def no_links(path: str, flags: int) -> int:
@@ -79,3 +79,43 @@ class Lock:
 
     def __exit__(self, *_: object) -> None:
         os.close(self._handle)
+
+
+def shared_root(root: str) -> str:
+    """Where a project keeps its machine-local files: for a linked worktree, its place in the main one."""
+    top = find_git_root(root) or root
+    try:
+        with open(os.path.join(top, ".git"), encoding="utf-8") as link:
+            own = os.path.join(top, link.read().removeprefix("gitdir:").strip())
+        with open(os.path.join(own, "commondir"), encoding="utf-8") as file:
+            common = os.path.realpath(os.path.join(own, file.read().strip()))
+    except (OSError, ValueError):
+        return root
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    return os.path.normpath(os.path.join(main, os.path.relpath(root, top)))
+
+
+def shared_file(root: str, name: str) -> str:
+    """The path of a machine-local file that all of a repository's worktrees share."""
+    return os.path.join(shared_root(root), LIVE_FOLDER, name)
+
+
+def shared_lock(root: str, name: str) -> Lock:
+    local_folder(shared_root(root))
+    return Lock(f"{shared_file(root, name)}.lock")
+
+
+def read_local(path: str) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        with open(path, "rb", opener=no_links) as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def wait_for_writer(root: str) -> None:
+    """A write that is under way leaves the same traces as one that was cut short."""
+    if os.path.lexists(os.path.join(root, JOURNAL)) and os.access(lock := os.path.join(root, WRITE_LOCK), os.W_OK):
+        with Lock(lock):
+            pass

@@ -3,17 +3,18 @@
 import json
 import os
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from casp_core.errors import CaspError
-from casp_core.paths import LIVE_FOLDER, steps
-from casp_core.storage.local import cannot_write, no_links, replace_file, write_file
+from casp_core.paths import JOURNAL, LIVE_FOLDER, steps
+from casp_core.storage.local import cannot_write, read_local, replace_file, shared_file, shared_lock, write_file
 from casp_core.storage.tree import FILE, MISSING
 from casp_core.storage.work_tree import WorkTree
 
-JOURNAL = f"{LIVE_FOLDER}/transaction.json"
 UNAPPLIED = f"{LIVE_FOLDER}/unapplied"
+SHARED = "shared:"
+"""In front of a name, the path of a machine-local file that worktrees share, such as the leases."""
 
 
 class Edit(NamedTuple):
@@ -22,6 +23,10 @@ class Edit(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+
+
+def _shared_name(path: str) -> str:
+    return os.path.basename(path.removeprefix(SHARED)) if path.startswith(SHARED) else ""
 
 
 def _to_hex(content: bytes | None) -> str | None:
@@ -33,21 +38,18 @@ def _from_hex(digits: str | None) -> bytes | None:
 
 
 class Transaction:
-    """Use it while holding the project's lock."""
+    """One all-or-nothing write. Use it while holding the project's lock, and that of each shared file."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._journal = self._at(JOURNAL)
 
     def _at(self, path: str) -> str:
-        return os.path.join(self._root, path)
+        name = _shared_name(path)
+        return shared_file(self._root, name) if name else os.path.join(self._root, path)
 
     def _content(self, path: str) -> bytes | None:
-        try:
-            with open(self._at(path), "rb", opener=no_links) as file:
-                return file.read()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        return read_local(self._at(path))
 
     def apply(self, edits: list[Edit]) -> None:
         if not edits:
@@ -85,7 +87,7 @@ class Transaction:
                 else:
                     os.replace(staged[edit], self._at(edit.path))
         except OSError as error:
-            raise cannot_write(edit.path, error) from None
+            raise cannot_write(edit.path.replace(SHARED, f"{LIVE_FOLDER}/"), error) from None
         finally:
             self._sweep(edits)
 
@@ -125,6 +127,8 @@ class Transaction:
         due: list[Edit] = []
         overtaken: list[Edit] = []
         for edit in self._journalled() if self.was_interrupted else ():
+            if _shared_name(edit.path):
+                continue
             if tree.locate(edit.path) not in ((edit.path, FILE), (edit.path, MISSING)):
                 overtaken.append(edit)
                 continue
@@ -147,7 +151,13 @@ class Transaction:
             notes.append(
                 f"{edit.path} was edited since, and is left as it is; what the write meant to put there is in {copy}"
             )
-        self._sweep(self._journalled())
-        self._move_in(due)
+        with ExitStack() as locks:
+            for edit in self._journalled():
+                if name := _shared_name(edit.path):
+                    locks.enter_context(shared_lock(self._root, name))
+                    # What others have written there since is newer, and stays.
+                    due += [edit] if self._content(edit.path) == edit.before else []
+            self._sweep(self._journalled())
+            self._move_in(due)
         os.unlink(self._journal)
         return notes

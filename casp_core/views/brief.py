@@ -1,7 +1,6 @@
-"""What a fresh session needs to know, in a size that never floods it."""
+"""What a fresh session needs to know."""
 
-import json
-from typing import Any
+from typing import NamedTuple
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
@@ -10,47 +9,83 @@ from casp_core.errors import CaspError
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
 from casp_core.paths import STATE_FILE
-from casp_core.planning import backlog
-from casp_core.planning.plan_views import View, progress_of
 from casp_core.planning.progress import offers
-from casp_core.storage.transaction import Transaction
-from casp_core.text import shorten
+from casp_core.views import backlog
+from casp_core.views.plans import Progress, progress_of
 from casp_core.work.stage import stage_of
 
-LIMIT = 4000
-_CUTS = ((10, 300), (8, 160), (5, 160), (4, 100), (2, 80), (1, 30), (0, 10))
-"""Ever smaller bounds on the entries of a list and the characters of a text."""
+
+class Objective(NamedTuple):
+    slug: str
+    goal: str
+    boundary: str | None
 
 
-def brief(project: Project, caller: Caller) -> View:
+class Head(NamedTuple):
+    id: str
+    path: str
+    status: str | None
+
+
+class Titled(NamedTuple):
+    ref: str
+    title: str
+
+
+class Held(NamedTuple):
+    ref: str
+    holder: str | None
+
+
+class PutOff(NamedTuple):
+    ref: str
+    reason: str
+
+
+class Brief(NamedTuple):
+    """The objective, the next item, and what is held, deferred, done and drifting."""
+
+    stage: str
+    plan: Objective | None
+    phase: Head | None
+    next: Titled | None
+    progress: Progress | None
+    held: list[Held]
+    deferred: list[PutOff]
+    done: list[Titled]
+    shipped: list[str]
+    drift: list[str]
+
+
+def brief(project: Project, caller: Caller) -> Brief:
     report = Runner(project).check()
-    whole: View = {
-        "stage": stage_of(project, report, Transaction(project.root).was_interrupted)[0],
-        **dict.fromkeys(("plan", "phase", "next", "progress")),
-        **{key: [] for key in ("held", "deferred", "done", "shipped")},
-        "drift": [f"{f.severity.upper()} {f.rule} {f.headline}" for f in report.worst_first],
-    }
+    stage, drift = stage_of(project, report)[0], [f"{f.severity.upper()} {f.coded}" for f in report.worst_first]
     try:
-        whole |= _work(project, Holds(project, caller))
+        return _whole(project, Holds(project, caller), stage, drift)
     except CaspError as error:
         if not project.exists(STATE_FILE):
             raise
-        whole["drift"] = whole["drift"] or [str(error)]
-    lengths = {key: len(value) for key, value in whole.items() if isinstance(value, list)}
-    for most, width in _CUTS:
-        left_out = {key: length - most for key, length in lengths.items() if length > most}
-        view: View = _cut(whole, most, width) | {"left_out": left_out}
-        if len(json.dumps(view, indent=2)) < LIMIT - 200:
-            break
-    return view
+        return Brief(stage, None, None, None, None, [], [], [], [], drift or [str(error)])
 
 
-def _cut(value: Any, most: int, width: int) -> Any:
-    if isinstance(value, dict):
-        return {key: _cut(item, most, width) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_cut(item, most, width) for item in value[:most]]
-    return shorten(value, max(width, 16)) if isinstance(value, str) else value
+def _whole(project: Project, holds: Holds, stage: str, drift: list[str]) -> Brief:
+    plans, head, plan = project.plans, project.head, _current_plan(project)
+    item = next(offers(project, holds), None)
+    done = [item for item in reversed(plans.all_items) if item.is_done and not item.is_removed]
+    # The list will be cut, and what was done in an open phase is the likeliest to be done again.
+    done.sort(key=lambda item: not item.prompt.is_open)
+    return Brief(
+        stage=stage,
+        plan=Objective(plan.slug, plan.goal, plan.boundary or None) if plan else None,
+        phase=Head(project.queue.id_of(head), head.path, head.status) if head else None,
+        next=Titled(item.ref, item.title) if item else None,
+        progress=progress_of(project, plan.phases) if plan else None,
+        held=[Held(plans.ref_of(node), holds.holder_of(node)) for node, _ in holds.held()],
+        deferred=[PutOff(row.ref, row.reason) for row in backlog.deferred(project)],
+        done=[Titled(item.ref, item.title) for item in done],
+        shipped=project.queue_state.shipped[::-1],
+        drift=drift,
+    )
 
 
 def _current_plan(project: Project) -> Plan | None:
@@ -60,24 +95,6 @@ def _current_plan(project: Project) -> Plan | None:
     return next(filter(None, queued), None) or next(iter(others), None)
 
 
-def _work(project: Project, holds: Holds) -> View:
-    plans, head, plan = project.plans, project.head, _current_plan(project)
-    item = next(offers(project, holds), None)
-    done = [item for item in reversed(plans.all_items) if item.is_done and not item.is_removed]
-    # The list will be cut, and what was done in an open phase is the likeliest to be done again.
-    done.sort(key=lambda item: not item.prompt.is_open)
-    return {
-        "plan": plan and {"slug": plan.slug, "goal": plan.goal, "boundary": plan.boundary or None},
-        "phase": head and {"id": project.queue.id_of(head), "path": head.path, "status": head.status},
-        "next": item and {"ref": item.ref, "title": item.title},
-        "progress": progress_of(project, plan.phases) if plan else None,
-        "held": [{"ref": plans.ref_of(node), "holder": holds.holder_of(node)} for node, _ in holds.held()],
-        "deferred": [{"ref": row["ref"], "reason": row["reason"]} for row in backlog.deferred(project)],
-        "done": [{"ref": item.ref, "title": item.title} for item in done],
-        "shipped": project.state.names("phases_shipped")[::-1],
-    }
-
-
 def step_line(project: Project, caller: Caller) -> str:
     """`plan · phase · done/items · next item`, without the parts that do not apply."""
     head = project.head
@@ -85,5 +102,5 @@ def step_line(project: Project, caller: Caller) -> str:
         return "no head"
     plan, counts = project.plans.plan_of(head), progress_of(project, [head])
     item = next(offers(project, Holds(project, caller), head), None) if head.is_open else None
-    tally = f"{counts['items_done']}/{counts['items']}" if counts["items"] else head.status
+    tally = f"{counts.items_done}/{counts.items}" if counts.items else head.status
     return " · ".join(filter(None, (plan and plan.slug, project.queue.id_of(head), tally, item.id if item else None)))

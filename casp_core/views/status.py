@@ -1,17 +1,62 @@
 """Where a project stands, as data."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from casp_core import __version__
-from casp_core.engine.finding import Report
+from casp_core.engine.finding import PASS, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, Unavailable
 from casp_core.git import log
-from casp_core.git.status import Status
+from casp_core.git.status import Scan
 from casp_core.model.project import Project
 
 _NOTES = {"casp/now.md": "current focus", "casp/roadmap.md": "now — next 3"}
+
+
+class Identity(NamedTuple):
+    name: str | None
+    version: str | None
+
+
+class GitSummary(NamedTuple):
+    head: str | None = None
+    branch: str | None = None
+    dirty_files: int | None = None
+    ahead: int | None = None
+
+
+class StateSummary(NamedTuple):
+    """The claims as the file has them, however ill-typed."""
+
+    current_phase: object
+    next_phase: object
+    next_prompt: object
+    next_prompt_status: str | None
+    next_prompt_exists: bool
+    last_session_id: object
+    last_commit: object
+    phases_shipped_count: int
+    phases_queued_count: int
+
+
+class Status(NamedTuple):
+    """Where a project stands."""
+
+    project: Identity
+    git: GitSummary
+    state: StateSummary
+    check: Report
+    queue: list[str] | None
+    """The open prompts' paths, head first. None unless the chain is coherent."""
+
+
+class Surroundings(NamedTuple):
+    """What the screen shows beside the status."""
+
+    waiting: list[str]
+    backlog: list[str]
+    commits: list[str]
+    notes: dict[str, str]
 
 
 def start_git(runner: Runner) -> None:
@@ -25,44 +70,34 @@ def start_git(runner: Runner) -> None:
             _scan(project).start_summary(git.prefix)
 
 
-def _scan(project: Project) -> Status:
+def _scan(project: Project) -> Scan:
     """The check has git look at the state surface already, and that answer is used again."""
     with suppress(Unavailable):
-        return project.git.scan(project.state.watched)
+        return project.git.scan(project.watched)
     return project.git.scan(["casp"])
 
 
-def status(project: Project, report: Report) -> dict[str, Any]:
-    raw, head = project.state.raw, None
+def status(project: Project, report: Report) -> Status:
+    raw, written, head = project.state.raw, project.queue_state.as_written, None
     with suppress(Unavailable):
         head = project.head
-    chain = any(finding.id == "prompt_chain.coherent" for finding in report.findings)
-    return {
-        "schema_version": 1,
-        "casp_version": __version__,
-        "project": _identity(project),
-        "git": _git(project),
-        "state": {
-            "current_phase": raw.get("current_phase"),
-            "next_phase": raw.get("next_phase"),
-            "next_prompt": raw.get("next_prompt"),
-            "next_prompt_status": head and head.status,
-            "next_prompt_exists": head is not None,
-            "last_session_id": raw.get("last_session_id"),
-            "last_commit": raw.get("last_commit"),
-            "phases_shipped_count": _length(raw.get("phases_shipped")),
-            "phases_queued_count": _length(raw.get("phases_queued")),
-        },
-        "check": {"verdict": report.verdict, **report.summary},
-        "queue": [prompt.path for prompt in project.queue.order] if chain and head else None,
-    }
+    state = StateSummary(
+        current_phase=written.current_phase,
+        next_phase=written.next_phase,
+        next_prompt=written.next_prompt,
+        next_prompt_status=head.status if head else None,
+        next_prompt_exists=head is not None,
+        last_session_id=raw.get("last_session_id"),
+        last_commit=raw.get("last_commit"),
+        phases_shipped_count=written.shipped,
+        phases_queued_count=written.queued,
+    )
+    is_coherent = any(finding.subject == "chain" and finding.severity == PASS for finding in report.findings)
+    order = [prompt.path for prompt in project.queue.order] if is_coherent and head and head.is_open else None
+    return Status(_identity(project), _git(project), state, report, order)
 
 
-def _length(value: object) -> int:
-    return len(value) if isinstance(value, list) else 0
-
-
-def _identity(project: Project) -> dict[str, Any]:
+def _identity(project: Project) -> Identity:
     found: Any = {}
     with suppress(CaspError, ValueError, AttributeError, RecursionError):
         if project.exists("package.json"):
@@ -73,29 +108,28 @@ def _identity(project: Project) -> dict[str, Any]:
             tables = tomllib.loads(project.read_text("pyproject.toml"))
             found = tables.get("project") or tables.get("tool", {}).get("poetry")
     found = found if isinstance(found, dict) else {}
-    return {key: found[key] if isinstance(found.get(key), str) else None for key in ("name", "version")}
+    return Identity(*(found[key] if isinstance(found.get(key), str) else None for key in ("name", "version")))
 
 
-def _git(project: Project) -> dict[str, Any]:
+def _git(project: Project) -> GitSummary:
     if (git := project.repository) and not git.problem:
         with suppress(CaspError):
             branch, ahead, dirty = _scan(project).summary(git.prefix)
-            return {"head": git.short("HEAD"), "branch": branch, "dirty_files": dirty, "ahead": ahead}
-    return dict.fromkeys(("head", "branch", "dirty_files", "ahead"))
+            return GitSummary(git.short("HEAD"), branch, dirty, ahead)
+    return GitSummary()
 
 
-def surroundings(project: Project) -> dict[str, Any]:
-    """What the screen shows beside the status: the line, the backlog, recent commits and people's notes."""
-    found: dict[str, Any] = {"line": [], "backlog": [], "commits": [], "notes": {}}
+def surroundings(project: Project) -> Surroundings:
+    found = Surroundings([], [], [], {})
     with suppress(Unavailable):
-        found["backlog"] = project.state.names("phases_backlog")
-        found["line"] = [phase.id for phase in project.queue.waiting()]
+        found.backlog.extend(project.queue_state.backlog)
+        found.waiting.extend(phase.id for phase in project.queue.waiting())
     if (git := project.repository) and not git.problem:
-        found["commits"] = log.recent(git)
+        found.commits.extend(log.recent(git))
     for path, start in _NOTES.items():
         with suppress(Unavailable):
             notes = project.documents.folder("casp").get(path)
             for section in notes.sections if notes else ():
                 if section.level == 2 and section.title.lower().replace("-", "—").startswith(start):
-                    found["notes"].setdefault(section.title, section.text)
+                    found.notes.setdefault(section.title, section.text)
     return found

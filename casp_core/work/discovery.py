@@ -1,7 +1,6 @@
 """Looking for work when the queue is empty."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from casp_core.engine.hooks import Candidate
 from casp_core.engine.plugin_calls import describe
@@ -11,18 +10,17 @@ from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.items import Item
 from casp_core.model.project import Project
-from casp_core.planning import facts, history
-from casp_core.planning.backlog import deferrals, is_forgotten, unlisted
 from casp_core.planning.deferral import enqueue, move_item_to_new_phase
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import known_phase, slug_from
 from casp_core.planning.validation import validate
 from casp_core.text import counted, shell_line, suggestion
+from casp_core.work.answer import Discovery, FailedSource, Step
 
 _SHOWN = 100
 
 
-def find(changes: ChangeSet, take: Sequence[str]) -> dict[str, Any]:
+def find(changes: ChangeSet, take: Sequence[str]) -> tuple[Discovery, Step]:
     """Queue what is ready, and whatever `take` names of the rest."""
     if ready := _ready(changes.project):
         enqueue(changes, [prompt.path for prompt in ready])
@@ -36,89 +34,47 @@ def find(changes: ChangeSet, take: Sequence[str]) -> dict[str, Any]:
     if take:
         validate(changes, "queue that work")
     queued, rest = [phase.id for phase in changes.project.queue.open_phases], list(offered.values())
-    listed = [{"id": c.id, "title": c.title, "reason": c.reason} for c in rest[:_SHOWN]]
-    found = {"queued": queued, "candidates": listed, "candidates_left_out": len(rest) - len(listed)}
-    return found | {"failed_sources": failures} | _advice(changes.project, queued, rest)
+    return Discovery(queued, rest[:_SHOWN], len(rest[_SHOWN:]), failures), _advice(changes.project, queued, rest)
 
 
-def _advice(project: Project, queued: list[str], candidates: list[Candidate]) -> dict[str, Any]:
+def _advice(project: Project, queued: list[str], candidates: list[Candidate]) -> Step:
     if queued:
-        message = f"{queued[0]} is next."
-        return {"reason": "queued", "phase": queued[0], "message": message, "commands": ["casp work next"]}
+        return Step("queued", f"{queued[0]} is next.", ["casp work next"], queued[0])
     if candidates:
         message = f"The queue is empty, and {counted(len(candidates), 'piece')} of work could be taken."
-        command = shell_line("casp work find --take", candidates[0].id)
-        return {"reason": "candidates", "message": message, "commands": [command]}
+        return Step("candidates", message, [shell_line("casp work find --take", candidates[0].id)])
     message = "Nothing is queued. Add work with `casp plan new GOAL`, or `casp new prompt --slug NAME --queue`."
-    if any(deferrals(project)):
+    if any(project.plans.deferred()):
         message += " `casp plan backlog` shows what is deferred, and `casp plan resume REF` takes it up."
-    return {"reason": "nothing_found", "message": message, "commands": []}
+    return Step("nothing_found", message, [])
 
 
 def _ready(project: Project) -> list[Document]:
     held = project.plans.deferrals
-    backlog = filter(None, map(project.queue.find, project.state.names("phases_backlog")))
+    backlog = filter(None, map(project.queue.find, project.queue_state.backlog))
     due = sorted((p for p in held if held[p].is_due(project.today)), key=lambda prompt: str(held[prompt].until))
     return list(dict.fromkeys([*due, *(prompt for prompt in backlog if prompt.is_open and prompt not in held)]))
 
 
-def _due_items(project: Project) -> Iterator[Candidate]:
-    for node, deferral in deferrals(project):
-        if isinstance(node, Item) and node.prompt.status == "shipped" and deferral.is_due(project.today):
-            yield Candidate(node.ref, node.title, f"deferred until {deferral.until}: {deferral.note}")
-
-
-def _backlog(project: Project) -> Iterator[Candidate]:
-    shipped = set(project.state.names("phases_shipped"))
-    for name, prompt in project.queue.listed("phases_backlog"):
-        if name and not prompt and name not in shipped:
-            yield Candidate(name, name, "in phases_backlog, with no prompt", name)
-
-
-def _forgotten(project: Project) -> Iterator[Candidate]:
-    reasons = {prompt: f"{prompt.path} is in no list and no chain" for prompt in unlisted(project)}
-    for prompt, deferral in project.plans.deferrals.items():
-        if is_forgotten(deferral, project.today):
-            reasons[prompt] = f"deferred long ago, with no date: {deferral.note}"
-    for prompt, reason in reasons.items():
-        name = project.queue.id_of(prompt)
-        yield Candidate(name, str(prompt.meta.get("title") or name), reason, name)
-
-
-def _stale_facts(project: Project) -> Iterator[Candidate]:
-    for name, reasons in facts.stale(facts.check(project)).items():
-        yield Candidate(f"fact:{name}", f"Verify the fact {name}", "; ".join(reasons))
-
-
-def _audit(project: Project) -> Iterator[Candidate]:
-    if project.state.text("last_deep_audit"):
-        found = history.audit(project)
-        if found["watermarkOrphaned"]:
-            yield Candidate("audit", f"Audit up to {found['head']}", "last_deep_audit is not in the history of HEAD")
-        elif not all(map(project.state.owns, found["files"])):
-            reason = f"{counted(found['unauditedCount'], 'commit')} since {found['watermark']}"
-            yield Candidate("audit", f"Audit up to {found['head']}", reason)
-
-
-def _survey(project: Project) -> tuple[dict[str, Candidate], list[dict[str, str]]]:
+def _survey(project: Project) -> tuple[dict[str, Candidate], list[FailedSource]]:
     """The candidates by id, and each source that failed."""
     runner = Runner(project)
-    own = (_due_items, _backlog, _forgotten, _stale_facts, _audit)
-    sources: list[tuple[str, Callable[[Any], Any], object]] = [(source.__name__[1:], source, project) for source in own]
-    sources += [
-        (plugin.name, source, runner.facts) for plugin in runner.registry.plugins for source in plugin.work_sources
-    ]
     offered: dict[str, Candidate] = {}
     failures = []
-    for name, source, subject in sources:
-        try:
-            for candidate in source(subject):
-                if not (isinstance(candidate, Candidate) and all(isinstance(field, str) for field in candidate[:3])):
-                    raise TypeError(f"a work source must give casp.Candidate records of text, not {candidate!r}")
-                offered.setdefault(candidate.id, candidate)
-        except (Exception, SystemExit) as error:
-            failures.append({"source": name, "error": describe(error)})
+    for plugin in runner.registry.plugins:
+        for source in plugin.work_sources:
+            try:
+                for candidate in map(_checked, source(runner.facts)):
+                    offered.setdefault(candidate.id, candidate)
+            except (Exception, SystemExit) as error:
+                failures.append(FailedSource(plugin.name, describe(error)))
     return offered, failures
+
+
+def _checked(candidate: object) -> Candidate:
+    if not (isinstance(candidate, Candidate) and all(isinstance(field, str) for field in candidate[:3])):
+        raise TypeError(f"a work source must give casp.Candidate records of text, not {candidate!r}")
+    return candidate
 
 
 def _take(changes: ChangeSet, candidate: Candidate) -> None:
@@ -131,7 +87,7 @@ def _take(changes: ChangeSet, candidate: Candidate) -> None:
     if phase and phase.prompt and phase.prompt.is_open:
         enqueue(changes, [phase.prompt.path])
         return
-    if phase and (phase.prompt or phase.id in project.state.names("phases_shipped")):
+    if phase and (phase.prompt or phase.id in project.queue_state.shipped):
         # Work such as an audit recurs, and ids are never reused.
         name = slug_from(f"{name} {project.today} {project.git.short('HEAD')}")
     elif phase:

@@ -1,7 +1,9 @@
 """Handing over the head of the queue."""
 
+from casp_core.engine.finding import FAIL, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.language.actions import WORK
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
 from casp_core.planning.validation import refusal
@@ -10,7 +12,8 @@ from casp_core.text import counted
 
 def hand_over(project: Project, gated: bool = True) -> Document:
     """The head, or a refusal. With no head or a shipped one there is nothing to hand over, whatever the gate says."""
-    failures = Runner(project).check().blocking if gated else []
+    report = Runner(project).check() if gated else Report([])
+    failures = [finding for finding in report.worst_first if finding.severity == FAIL or WORK in finding.blocks]
     try:
         head = project.head
     except CaspError:
@@ -23,11 +26,13 @@ def hand_over(project: Project, gated: bool = True) -> Document:
         raise refusal(
             f"{counted(len(failures), 'drift')} must be fixed before the next prompt is handed over", failures
         )
-    if not project.state.next_prompt:
+    if not project.queue_state.pointer:
         raise CaspError(
             "there is no next_prompt; `casp work find` looks for work, and `casp new prompt --slug S --queue` adds some"
         )
     if not head:
-        raise CaspError(f"next_prompt names no file in the project: {project.state.next_prompt}; `casp recover` helps")
+        raise CaspError(
+            f"next_prompt names no file in the project: {project.queue_state.pointer}; `casp recover` helps"
+        )
     project.read_text(head.path)
     return head

@@ -1,8 +1,7 @@
 """Where the work stands, derived from the files, and what each command must therefore do."""
 
 from casp_core.engine.finding import Finding, Report
-from casp_core.errors import CaspError
-from casp_core.model.items import is_set
+from casp_core.language.actions import PUSH, WORK
 from casp_core.model.project import Project
 
 VERBS = ("continue", "next", "end", "find")
@@ -13,7 +12,6 @@ _TABLE = {
     "drained": ("chain_to_next", "chain_to_end", "chain_to_find", "proceed"),
     "inconsistent": ("recover",) * 4,
 }
-_STRUCTURAL = ("CASP-STATE-", "CASP-PROMPT-", "CASP-QUEUE-", "CASP-IO-")
 
 
 def directive(stage: str, verb: str) -> str:
@@ -28,38 +26,20 @@ def route(stage: str, verb: str) -> list[str]:
     return path
 
 
-def stage_of(project: Project, report: Report, interrupted: bool = False) -> tuple[str, list[str]]:
-    """The stage, and for `inconsistent` each thing that is wrong."""
-    failures = [finding for finding in report.blocking if finding.rule != "CASP-PROMPT-003"]
-    faults = [finding for finding in failures if finding.rule.startswith(_STRUCTURAL)]
-    faults += [finding for finding in report.raised if finding.id == "queue.skipped"]
-    if interrupted:
-        return "inconsistent", ["a write was interrupted", *_spelled(faults)]
+def stage_of(project: Project, report: Report) -> tuple[str, list[Finding]]:
+    """The stage, and for `inconsistent` the findings that make it so.
+
+    A finding that blocks `work` stops the chain. Any other FAIL only keeps a new phase from beginning, since it may be
+    the very thing that the phase in progress is to mend.
+    """
+    faults = [finding for finding in report.worst_first if WORK in finding.blocks]
     if faults:
-        return "inconsistent", _spelled(faults)
-    try:
-        stage, wrong = _by_the_head(project)
-    except CaspError as error:
-        return "inconsistent", [str(error)]
-    if stage != "active":
-        wrong += _spelled(failures)
-    return ("inconsistent" if wrong else stage), wrong
-
-
-def _spelled(findings: list[Finding]) -> list[str]:
-    return [f"{finding.rule} {finding.headline}" for finding in dict.fromkeys(findings)]
-
-
-def _by_the_head(project: Project) -> tuple[str, list[str]]:
-    if not (head := project.head):
-        waiting = project.queue.successor
-        return "drained", [f"there is no head, but {waiting.id} is waiting"] if waiting else []
-    if head.is_open and is_set(head.meta.get("deferred")):
-        return "inconsistent", [f"the head, {head.path}, is deferred"]
-    if head.is_open:
-        return "active" if head.status == "in-progress" else "transitioning", []
-    if head.status != "shipped":
-        return "inconsistent", [f"the head, {head.path}, is neither open nor shipped"]
-    if project.queue.id_of(head) not in project.state.names("phases_shipped"):
-        return "inconsistent", [f"the head, {head.path}, is shipped but is not in phases_shipped"]
-    return "transitioning" if project.queue.successor else "closing", []
+        return "inconsistent", faults
+    head = project.head
+    if head and head.status == "in-progress":
+        return "active", []
+    if faults := [finding for finding in report.blocking if PUSH not in finding.blocks]:
+        return "inconsistent", faults
+    if (head and head.status != "shipped") or project.queue.successor:
+        return "transitioning", []
+    return "closing" if head else "drained", []

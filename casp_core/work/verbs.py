@@ -1,25 +1,19 @@
 """`casp work`: following the directive table to where the caller should be."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
-from casp_core.engine.finding import Report
+from casp_core.engine.finding import Finding, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
-from casp_core.model.items import Item
 from casp_core.model.project import Project
-from casp_core.planning.log_lookup import declares
-from casp_core.planning.plan_views import obstacle
-from casp_core.planning.progress import offers
-from casp_core.text import counted, shell_line, shorten
+from casp_core.work.answer import Answer, Shipped, Step
 from casp_core.work.stage import directive, route, stage_of
+from casp_core.work.steps import SHOWN, next_step
 
-Answer = dict[str, Any]
-_SHOWN = 20
 _GUARDS = {
     "continue": "{phase} is still open. Continue working.",
     "next": "{phase} is waiting. Start it.",
@@ -28,36 +22,25 @@ _GUARDS = {
 
 
 def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = ()) -> Answer:
-    """`commands` in the answer are what to run next, in order; `command` is the last of them."""
-    report = Runner(changes.project).check()
-    stage, wrong = stage_of(changes.project, report, changes.interrupted)
+    runner = Runner(changes.project)
+    report = runner.check()
+    stage, faults = stage_of(changes.project, report)
     path = route(stage, verb)
-    answer: Answer = {"directive": directive(stage, verb), "reason": None, "stage": stage, "path": path}
-    answer |= {"landed": None, "stage_after": stage}
-    answer |= dict.fromkeys(("phase", "item", "remaining", "message", "command", "prompt"))
-    if wrong:
-        answer |= _inconsistent(wrong)
-    elif answer["directive"].startswith("guard"):
-        answer |= _guard(changes.project, path[-1])
-    else:
-        if path[-1] == "end":
-            path.append("find")
-        answer |= _proceed(changes, path[-1], caller, take, report)
-    return answer | {"landed": path[-1], "command": answer["commands"][-1] if answer["commands"] else None}
+    answer = partial(Answer, directive(stage, verb), stage, path=path)
+    if faults:
+        return answer(stage, step=_inconsistent(faults))
+    if directive(stage, verb).startswith("guard"):
+        return answer(stage, step=_guard(changes.project, path[-1]))
+    if path[-1] == "end":
+        path.append("find")
+    return _proceed(changes, path[-1], caller, take, runner, report, answer)
 
 
-def exit_code(answer: Answer) -> int:
-    return int(answer["reason"] in ("open_work", "inconsistent"))
-
-
-def _inconsistent(wrong: list[str]) -> Answer:
-    return {
-        "stage_after": "inconsistent",
-        "reason": "inconsistent",
-        "message": "The plan is inconsistent, so no work is handed over.",
-        "problems": wrong[:_SHOWN],
-        "commands": ["casp recover"],
-    }
+def _inconsistent(faults: list[Finding]) -> Step:
+    problems = [finding.coded for finding in faults[:SHOWN]]
+    return Step(
+        "inconsistent", "The plan is inconsistent, so no work is handed over.", ["casp recover"], problems=problems
+    )
 
 
 def _head(project: Project) -> Document:
@@ -66,50 +49,56 @@ def _head(project: Project) -> Document:
     return project.head
 
 
-def _guard(project: Project, verb: str) -> Answer:
-    line = project.queue.open_phases
-    phase = line[0].id if line else project.queue.id_of(_head(project))
-    return {
-        "reason": "open_work",
-        "phase": phase,
-        "message": _GUARDS[verb].format(phase=phase),
-        "commands": [f"casp work {verb}"],
-    }
+def _guard(project: Project, verb: str) -> Step:
+    waiting = project.queue.open_phases
+    phase = waiting[0].id if waiting else project.queue.id_of(_head(project))
+    return Step("open_work", _GUARDS[verb].format(phase=phase), [f"casp work {verb}"], phase)
 
 
-def _proceed(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str], report: Report) -> Answer:
-    head, answer = changes.project.head, Answer()
-    if head and head.status == "shipped":
-        from casp_core.planning.shipping import close
-
-        close(changes)
-        answer["shipped"] = _summary(changes.before, head)
+def _proceed(
+    changes: ChangeSet,
+    verb: str,
+    caller: Caller,
+    take: Sequence[str],
+    runner: Runner,
+    report: Report,
+    answer: Callable[..., Answer],
+) -> Answer:
+    answer, step = partial(answer, shipped=_pass_the_head_on(changes)), None
     if verb == "find":
         from casp_core.work.discovery import find
 
-        answer |= find(changes, take)
+        discovery, step = find(changes, take)
+        answer = partial(answer, discovery=discovery)
     # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
     if changes.edits:
         report = Runner(changes.project).check()
-    answer["stage_after"], wrong = stage_of(changes.project, report)
-    if wrong:
-        return answer | _inconsistent(wrong)
-    answer["drift"] = [finding._asdict() for finding in report.worst_first][:_SHOWN]
+    stage, faults = stage_of(changes.project, report)
+    if faults:
+        return answer(stage, step=_inconsistent(faults))
     if verb == "next":
         _begin(changes)
-        answer["stage_after"] = "active"
-    return answer if verb == "find" else answer | _carry_on(changes.project, caller, report)
+        stage = "active"
+    step = step or next_step(changes.project, _head(changes.project), caller, report, runner.rule_set)
+    return answer(stage, step=step, drift=report.worst_first[:SHOWN])
 
 
-def _summary(project: Project, head: Document) -> Answer:
+def _pass_the_head_on(changes: ChangeSet) -> Shipped | None:
+    """Close the session of a shipped head. A team that lets work wait without a head gets one here."""
+    project, head = changes.project, changes.project.head
+    if not head and (successor := project.queue.successor):
+        from casp_core.planning.queue_edits import point_at
+
+        point_at(changes, successor)
+    if not (head and head.status == "shipped"):
+        return None
+    from casp_core.planning.shipping import close
+
+    close(changes)
     plan = project.plans.plan_of(head)
     items = [item.ref for item in project.plans.items_of(head) if item.is_done and not item.is_removed]
-    return {
-        "phase": project.queue.id_of(head),
-        "items": items[:_SHOWN],
-        "plan_completed": plan.slug if plan and plan.is_complete else None,
-        "phases_shipped": len(project.state.names("phases_shipped")),
-    }
+    completed = plan.slug if plan and plan.is_complete else None
+    return Shipped(project.queue.id_of(head), items[:SHOWN], completed, len(project.queue_state.shipped))
 
 
 def _begin(changes: ChangeSet) -> None:
@@ -118,57 +107,5 @@ def _begin(changes: ChangeSet) -> None:
     changes.set_meta(head.path, status="in-progress", started_at=project.today)
     if project.git.branch:
         changes.set_meta(head.path, branch=project.git.branch)
-    changes.set_state(next_phase=phase)
+    changes.queue_state.name_head(phase)
     changes.notes.append(f"began {phase}")
-
-
-def _carry_on(project: Project, caller: Caller, report: Report) -> Answer:
-    head, holds = _head(project), Holds(project, caller)
-    phase, remaining = project.queue.id_of(head), [item for item in project.plans.items_of(head) if item.is_open]
-    answer = {
-        "phase": phase,
-        "remaining": len(remaining),
-        "prompt": {"path": head.path, "text": project.read_text(head.path)},
-    }
-    if item := next(offers(project, holds, head), None):
-        message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
-        finish = f"{shell_line('casp plan done', item.ref)} --evidence commit:HEAD"
-        return answer | {"reason": "next_item", "item": item.ref, "message": message, "commands": [finish]}
-    if failures := [f for f in report.blocking if f.path == head.path and f.rule.startswith("CASP-PLAN-")]:
-        message = f"{phase} cannot ship until these are mended. `casp plan defer {phase}` would put it off."
-        obstacles = [f"{finding.rule} {finding.headline}" for finding in failures[:_SHOWN]]
-        return answer | {"reason": "blocked", "message": message, "obstacles": obstacles, "commands": ["casp recover"]}
-    if remaining and (unfinished := _in_the_way(project, head)):
-        return answer | _blocked(project, holds, phase, unfinished)
-    return answer | _ready_to_ship(project, head)
-
-
-def _in_the_way(project: Project, head: Document) -> list[Item]:
-    """The items for which the rules would refuse to ship the phase."""
-    trial = ChangeSet(project)
-    trial.set_meta(head.path, status="shipped")
-    refused = {finding.id for finding in Runner(trial.project).check(["CASP-PLAN-004"]).blocking}
-    return [item for item in project.plans.items_of(head) if f"plan.unfinished.{item.ref}" in refused]
-
-
-def _blocked(project: Project, holds: Holds, phase: str, unfinished: list[Item]) -> Answer:
-    obstacles = [f"{item.ref} {obstacle(project, holds, item)}" for item in unfinished[:_SHOWN]]
-    words = [phase, "--note", shorten(" ".join(obstacles[0].split()), 200)]
-    # The phase comes back when the first of its deferred items does.
-    deferrals = filter(None, map(project.plans.deferral_of, unfinished))
-    if days := [deferral.until for deferral in deferrals if deferral.until]:
-        words += ["--until", str(min(days))]
-    return {
-        "reason": "blocked",
-        "message": f"{phase} cannot go on or ship. Clear what is in its way, or put the phase off.",
-        "obstacles": obstacles,
-        "commands": [shell_line("casp plan defer", *words)],
-    }
-
-
-def _ready_to_ship(project: Project, head: Document) -> Answer:
-    phase, commands = project.queue.phase_of(head), ["casp close --ship"]
-    if not any(declares(project, log, phase) for log in project.logs.values()):
-        commands.insert(0, shell_line("casp new log --slug", phase.id))
-    message = f"{phase.id} has no item left to offer. When the prompt's work is done and committed, ship it."
-    return {"reason": "ready_to_ship", "message": message, "commands": commands}

@@ -1,4 +1,7 @@
-"""The built-in providers and rules, registered as any plugin's are."""
+"""The built-in providers, rules and sources of work, registered as any plugin's are."""
+
+import os
+from collections.abc import Callable, Iterator
 
 import casp_rules
 
@@ -11,6 +14,7 @@ from casp_providers.migrations import Migrations
 from casp_providers.plans import Plans
 from casp_providers.queue import Queue
 from casp_providers.state import State
+from casp_providers.work_sources import audit, backlog, due_items, forgotten, stale_facts
 
 
 @casp.hookimpl
@@ -20,4 +24,10 @@ def casp_providers() -> list[type[casp.Provider]]:
 
 @casp.hookimpl
 def casp_rule_paths() -> list[str]:
-    return [casp_rules.__path__[0]]
+    # Rules report in the order of their files, and the state's shape comes first.
+    return [os.path.join(casp_rules.__path__[0], "state.casp"), casp_rules.__path__[0]]
+
+
+@casp.hookimpl
+def casp_work_sources() -> list[Callable[[casp.Facts], Iterator[casp.Candidate]]]:
+    return [due_items, backlog, forgotten, stale_facts, audit]

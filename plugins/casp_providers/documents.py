@@ -1,6 +1,5 @@
 import casp_core as casp
-from casp_core.model.documents import Document
-from casp_core.model.logs import declared_phases, listed
+from casp_core import Document
 
 
 class Frontmatter(casp.Provider):
@@ -16,12 +15,12 @@ class Frontmatter(casp.Provider):
     @casp.fact
     def of(self, path: str | None) -> Document | None:
         """The document at a path. Null if there is no such file, or the path is null."""
-        return None if path is None else self.project.documents.get(path)
+        return None if path is None else self.project.document(path)
 
     @casp.fact
     def documents(self, glob: str) -> list[Document]:
         """The documents whose paths match."""
-        return [document for path in self.project.glob(glob) if (document := self.project.documents.get(path))]
+        return [document for path in self.project.glob(glob) if (document := self.project.document(path))]
 
 
 class Logs(casp.Provider):
@@ -42,13 +41,13 @@ class Logs(casp.Provider):
     @casp.fact
     def declared_phases(self) -> list[str]:
         """Each phase that a log declares, spelled as the state spells it."""
-        shipped, names = set(self.project.state.names("phases_shipped")), []
+        shipped, names = set(self.project.queue_state.shipped), []
         for log in self.project.logs.values():
             # Nearly every log declares one shipped phase, spelled just so.
             if type(phase := log.meta.get("phase")) is str and phase in shipped:
                 names.append(phase)
             else:
-                names += [name if name in shipped else self._id(name) for name in declared_phases(log)]
+                names += [name if name in shipped else self._id(name) for name in self.project.queue.declared_by(log)]
         return list(dict.fromkeys(names))
 
     def _id(self, name: str) -> str:
@@ -58,4 +57,4 @@ class Logs(casp.Provider):
     @casp.fact
     def named_by(self, prompt: Document) -> list[str]:
         """The paths in a prompt's `session_log`, which is a list or is comma-separated. `pending` is no path."""
-        return listed(prompt.meta.get("session_log"))
+        return self.project.queue.logs_named_by(prompt)

@@ -4,11 +4,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import casp_core as casp
-from casp_core.formats.limits import MOST_FAULTS
-from casp_core.model.items import Fault
-from casp_core.paths import FACTS_FILE
-from casp_core.storage.tree import FILE, MISSING
+from casp_core import Fault
 
+FACTS_FILE = "casp/facts.json"
+MOST_FAULTS = 20
 _MARKER = r"<!--\s*+casp:fact\s([^<>]*)-->"
 
 
@@ -42,10 +41,10 @@ class RecordedFacts(casp.Provider):
 
     @cached_property
     def _read(self) -> tuple[list[Recorded], list[str], list[Fault]]:
-        if self.project.tree.kind(FACTS_FILE) == MISSING:
-            return [], [], []
         try:
             raw = self.project.read_json(FACTS_FILE)
+        except FileNotFoundError:
+            return [], [], []
         except casp.Malformed as error:
             return [], [], [Fault(error.cause, FACTS_FILE, error.line)]
         if not (isinstance(raw, dict) and isinstance(raw.get("facts"), list)):
@@ -64,9 +63,8 @@ class RecordedFacts(casp.Provider):
         return list(entries.values()), [trap.strip() for trap in traps or () if trap.strip()], faults
 
     def _fault(self, cause: str, *place: str | int) -> Fault:
-        from casp_core.formats.json_editor import line_of
 
-        return Fault(cause, FACTS_FILE, line_of(self.project.read_text(FACTS_FILE), place))
+        return Fault(cause, FACTS_FILE, self.project.json_line(FACTS_FILE, *place))
 
     @casp.fact
     def all(self) -> list[Recorded]:
@@ -86,7 +84,7 @@ class RecordedFacts(casp.Provider):
     @casp.fact
     def marked_in(self, path: str) -> list[str]:
         """The id in each `<!-- casp:fact ID -->` of a file. Nothing if there is no such file."""
-        text = self.project.read_text(path) if self.project.tree.is_a(FILE, path) else ""
+        text = self.project.read_text(path) if self.project.is_file(path) else ""
         return [name.strip() for name in re.findall(_MARKER, text)]
 
 

@@ -3,7 +3,6 @@ from datetime import date
 from typing import Any, TypeVar
 
 import casp_core as casp
-from casp_core.storage.tree import FILE, FOLDER, OUTSIDE
 
 _T = TypeVar("_T")
 
@@ -28,17 +27,17 @@ class Files(casp.Provider):
     @casp.fact
     def is_file(self, path: str) -> bool:
         """Whether it has a file there."""
-        return self.project.tree.is_a(FILE, path)
+        return self.project.is_file(path)
 
     @casp.fact
     def is_folder(self, path: str) -> bool:
         """Whether it has a folder there."""
-        return self.project.tree.is_a(FOLDER, path)
+        return self.project.is_folder(path)
 
     @casp.fact
     def is_outside(self, path: str) -> bool:
         """Whether the path leads out of the project."""
-        return self.project.tree.kind(path) == OUTSIDE
+        return self.project.is_outside(path)
 
     @casp.fact
     def glob(self, pattern: str) -> list[str]:
@@ -63,7 +62,12 @@ class Files(casp.Provider):
     @casp.fact
     def sha256(self, path: str) -> str | None:
         """The hex digest of a file's bytes, or null."""
-        return _or_null(self.project.tree.sha256, path)
+        return _or_null(self.project.sha256, path)
+
+    @casp.fact
+    def half_written(self) -> bool:
+        """Whether a casp command was cut short while it wrote. Never so of a commit."""
+        return self.project.is_half_written
 
 
 class Clock(casp.Provider):

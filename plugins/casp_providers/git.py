@@ -1,10 +1,5 @@
-from functools import cached_property
-
 import casp_core as casp
-from casp_core.git import review, search
-from casp_core.git.commits import Change, Commit
-from casp_core.git.status import IGNORED
-from casp_providers.surface import surface_status
+from casp_core import Change, Commit
 
 
 class Git(casp.Provider):
@@ -28,6 +23,11 @@ class Git(casp.Provider):
         return self.project.git.branch
 
     @casp.fact
+    def branches(self) -> list[str]:
+        """The local and fetched branches, without their remotes' names."""
+        return self.project.review.branches
+
+    @casp.fact
     def shallow(self) -> bool:
         """Whether the clone lacks part of its history."""
         return self.project.git.shallow
@@ -35,8 +35,7 @@ class Git(casp.Provider):
     @casp.fact
     def commit(self, rev: str | None) -> Commit | None:
         """The commit that a revision names, or null."""
-        sha = rev and self.project.git.sha(rev)
-        return Commit(self.project.git, sha) if sha else None
+        return self.project.review.commit(rev) if rev else None
 
     @casp.fact
     def short(self, rev: str) -> str | None:
@@ -59,42 +58,42 @@ class Git(casp.Provider):
         self.project.git.require()
         return sorted(self.project.git.status([""], ignored=False))
 
-    @cached_property
-    def _status(self) -> dict[str, str]:
-        return surface_status(self.project)
-
     @casp.fact
     def dirty_state(self) -> list[str]:
         """What is uncommitted in the state surface or beyond its links. A nested repository ends in a slash."""
-        return [path for path, code in self._status.items() if code != IGNORED]
+        return self.project.surface.uncommitted
 
     @casp.fact
     def ignored_state(self) -> list[str]:
         """What git ignores of the state surface, the head, and the logs that shipped prompts name."""
-        return [path for path, code in self._status.items() if code == IGNORED and not path.endswith("/")]
+        return self.project.surface.ignored
 
     @casp.fact
     def recorder_of(self, last_commit: str) -> str | None:
         """The id of the commit that wrote this value of `last_commit` into the state, or null."""
-        return search.recording_commit(self.project.git, last_commit)
+        return self.project.surface.recorder_of(last_commit)
 
     @casp.fact
     def patch_id(self, rev: str) -> str | None:
         """git's stable id for what a commit changes outside the state surface. Null if that is nothing."""
-        git = self.project.git
-        return search.patch_id(git, git.sha(f"{rev}^") or "--root", git.resolve(rev), self.project.state.surface)
+        return self.project.surface.patch_id(rev)
 
     @casp.fact
     def base(self) -> str | None:
         """The commit from which the change under review runs. Null when the change is one commit alone."""
-        return review.review_base(self.project.git)
+        return self.project.review.base
 
     @casp.fact
     def commits(self) -> list[Commit]:
         """The commits of the change under review, oldest first."""
-        return review.review_commits(self.project.git, self.base)
+        return self.project.review.commits_since(self.base)
+
+    @casp.fact
+    def commits_since(self, rev: str) -> list[Commit]:
+        """The commits after one that touch the project, oldest first."""
+        return self.project.review.commits_since(rev)
 
     @casp.fact
     def changes(self) -> list[Change]:
         """The files that the change under review touches, taken as a whole."""
-        return review.review_changes(self.project.git, self.base)
+        return self.project.review.changes_since(self.base)

@@ -1,6 +1,4 @@
 import casp_core as casp
-from casp_core.paths import join
-from casp_core.storage.tree import FILE, FOLDER
 
 _EXTENSIONS = ("sql", "py", "rb")
 _SCRIPTS = ("migration.sql", "up.sql")
@@ -17,14 +15,14 @@ class Migrations(casp.Provider):
         """Their sorted names: stems of `.sql`, `.py` and `.rb` files, and Prisma folders. An up/down pair is one."""
         if not (folder := self.project.state.path("migrations_dir")):
             return []
-        tree, names = self.project.tree, set()
-        for entry in tree.entries(folder):
-            path, (stem, _, extension) = join(folder, entry), entry.rpartition(".")
+        project, names = self.project, set()
+        for entry in project.names_in(folder):
+            path, (stem, _, extension) = f"{folder}/{entry}", entry.rpartition(".")
             if entry.startswith(("__", ".")):
                 continue
-            if stem and extension.lower() in _EXTENSIONS and tree.is_a(FILE, path):
+            if stem and extension.lower() in _EXTENSIONS and project.is_file(path):
                 names.add(stem.removesuffix(".up"))
-            elif tree.kind(path) == FOLDER and any(tree.is_a(FILE, join(path, name)) for name in _SCRIPTS):
+            elif any(project.is_file(f"{path}/{name}") for name in _SCRIPTS):
                 names.add(entry)
         return sorted(name for name in names if not (name.endswith(".down") and name[:-5] in names))
 

@@ -1,10 +1,7 @@
 from typing import NamedTuple
 
 import casp_core as casp
-from casp_core.model.documents import Document
-from casp_core.model.evidence import Unproven, unproven
-from casp_core.model.items import Deferral, Fault, Item
-from casp_core.model.plans import Plan
+from casp_core import Deferral, Document, Fault, Item, Plan, Unproven
 
 
 class Deferred(NamedTuple):
@@ -51,7 +48,12 @@ class Plans(casp.Provider):
     @casp.fact
     def unproven(self) -> list[Unproven]:
         """Each piece of evidence that neither the files nor their history bear out."""
-        return unproven(self.project, self.items)
+        return self.project.evidence.unproven(self.items)
+
+    @casp.fact
+    def unlisted(self) -> list[Document]:
+        """The open prompts that are in no list and no chain, and are not deferred."""
+        return self.project.plans.unlisted
 
     @casp.fact
     def deferred(self) -> list[Deferred]:

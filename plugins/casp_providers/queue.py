@@ -1,6 +1,5 @@
 import casp_core as casp
-from casp_core.model.documents import Document
-from casp_core.model.queue import Fork, Link
+from casp_core import Document, Fork, Link
 
 
 class Queue(casp.Provider):
@@ -12,6 +11,22 @@ class Queue(casp.Provider):
     def head(self) -> Document | None:
         """The prompt at `next_prompt`."""
         return self.project.head
+
+    @casp.fact
+    def successor(self) -> str | None:
+        """The id of the phase that would follow the head, or become it."""
+        phase = self.project.queue.successor
+        return phase.id if phase else None
+
+    @casp.fact
+    def open(self) -> list[Document]:
+        """The prompts that are queued or in progress, by name."""
+        return self.project.queue.open
+
+    @casp.fact
+    def deferred(self) -> list[Document]:
+        """The open prompts that hold a deferral, even if its date has come."""
+        return self.project.queue.deferred
 
     @casp.fact
     def order(self) -> list[Document]:
@@ -44,6 +59,11 @@ class Queue(casp.Provider):
         return self.project.queue.find(name)
 
     @casp.fact
+    def answers_to(self, prompt: Document, name: str) -> bool:
+        """Whether a name finds the prompt, or finds none and has its letters and digits."""
+        return self.project.queue.answers_to(prompt, name)
+
+    @casp.fact
     def id_of(self, prompt: Document) -> str:
         """A prompt's phase id: the entry of the state's lists that it answers to, else its slug."""
         return self.project.queue.id_of(prompt)
@@ -52,3 +72,8 @@ class Queue(casp.Provider):
     def predecessor(self, prompt: Document | None) -> Document | None:
         """The prompt that a prompt's `next_after` names."""
         return prompt and self.project.queue.predecessor(prompt)
+
+    @casp.fact
+    def open_predecessor(self, prompt: Document | None) -> Document | None:
+        """The open phase that a prompt is chained behind, looking through archived ones."""
+        return prompt and self.project.queue.open_predecessor(prompt)

@@ -1,7 +1,7 @@
 from typing import Any
 
 import casp_core as casp
-from casp_core.model.state import StateKey
+from casp_core import StateKey
 
 
 class State(casp.Provider):
@@ -42,32 +42,32 @@ class State(casp.Provider):
     @casp.fact
     def current_phase(self) -> str:
         """The phase that was last worked on."""
-        return self.project.state.text("current_phase")
+        return self.project.queue_state.current_phase
 
     @casp.fact
     def next_phase(self) -> str | None:
         """The head's phase."""
-        return self.project.state.text("next_phase") or None
+        return self.project.queue_state.next_phase or None
 
     @casp.fact
     def next_prompt(self) -> str | None:
         """The head's path. Null when it is blank."""
-        return self.project.state.next_prompt
+        return self.project.queue_state.pointer
 
     @casp.fact
     def phases_shipped(self) -> list[str]:
         """The finished phases, oldest first."""
-        return self.project.state.names("phases_shipped")
+        return self.project.queue_state.shipped
 
     @casp.fact
     def phases_queued(self) -> list[str]:
         """The phases still to come."""
-        return self.project.state.names("phases_queued")
+        return self.project.queue_state.queued
 
     @casp.fact
     def phases_backlog(self) -> list[str]:
         """The phases that are not in the queue."""
-        return self.project.state.names("phases_backlog")
+        return self.project.queue_state.backlog
 
     @casp.fact
     def sessions_dir(self) -> str:

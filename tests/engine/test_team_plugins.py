@@ -4,6 +4,10 @@ import pytest
 from support import CASP
 from team_kit import CONFIG, OWNED, failing_if, raised, set_up, site_fixture  # noqa: F401
 
+import casp_core as casp
+from casp_core.engine.plugins import registry_of
+from casp_core.engine.schema import record_classes
+
 OWNERS = '''
     @casp.fact
     def of(self, path: str) -> list[str]:
@@ -166,3 +170,67 @@ def test_a_report_depends_on_neither_hash_seed_nor_plugin_order(repo, site):
     (report,) = reports
     assert "already supplied by 'a'" in report
     assert "a, b, c, d, e, f, g, h" in report
+
+
+COMMITS = """
+@attrs.frozen
+class Commit:
+    sha: str
+    remote: str
+
+@casp.fact
+def all(self) -> list[Commit]:
+    return [self.Commit("f947fe8", "origin"), self.Commit("f947fe8", "fork"), self.Commit("f947fe8", "fork")]
+"""
+
+
+def test_a_plugins_record_is_its_own_whatever_it_is_called(repo, site):
+    site.provide("mirror", COMMITS)
+    given = 'given mirror.all = [{sha: "a", remote: "x"}, {sha: "a", remote: "y"}, {sha: "a", remote: "y"}]'
+    test = f'test "t" {{ {given} expect TEAM-X-001 pass }}'
+    set_up(repo, failing_if("count(unique(mirror.all)) != 2") + test, "plugins: [mirror]")
+    assert "fail TEAM-X-001" not in repo.raised() and "1 passed" in repo.casp("rules", "test").out
+    assert "cannot compare" in repo.casp("query", "mirror.all[0] == git.commit('HEAD')", code=1).err
+
+
+@pytest.mark.parametrize(
+    ("body", "exception"),
+    [
+        ("return self.project.read_json('src/shop.py')", casp.Malformed),
+        ("return self.project.read_text('src')", casp.Unreadable),
+        ("return 1 / 0", casp.FactError),
+        ("return 7", casp.FactError),
+    ],
+)
+def test_a_caller_in_python_gets_public_exceptions(repo, site, body, exception):
+    site.provide("broken", fact("str", body))
+    set_up(repo, config="plugins: [broken]")
+    with casp.open_facts(repo.root) as facts, pytest.raises(exception):
+        facts.broken.it  # noqa: B018
+
+
+def test_a_plugins_command_writes_all_of_its_edits_or_none(repo, site):
+    source = """
+    def own(name: str):
+        with casp.writing() as changes:
+            changes.write("OWNERS", name)
+            changes.set_meta(changes.project.head.path, owner=name)
+            if name == "nobody":
+                raise casp.CaspError("that is no name")
+
+    @casp.hookimpl
+    def casp_commands():
+        return [own]
+    """
+    site.install("own", source)
+    set_up(repo, config="plugins: [own]")
+    repo.casp("own", "nobody", code=1)
+    assert repo.git("status", "--porcelain") == ""
+    repo.casp("own", "ana")
+    assert repo.json("query", "queue.head.meta.owner") == "ana" == repo.read("OWNERS")
+
+
+def test_every_record_that_a_built_in_fact_takes_from_the_core_is_exported():
+    types = (fact for facts in registry_of().schema.values() for fact in facts.values())
+    records = [record for record in record_classes(types) if record.__module__.startswith("casp_core.")]
+    assert records and all(getattr(casp, record.__name__) is record for record in records)

@@ -31,7 +31,7 @@ def test_statements_run_in_order(body, verdicts):
 
 def test_a_verdict_carries_its_fields():
     (outcome,) = outcomes_of('fail "l" { detail [1, 2] fix "f" at "a.md" expected true actual null id "i" }')
-    assert outcome[1:] == ("fail", "l", "i", "1, 2", "f", "a.md", None, "true", None)
+    assert outcome[1:] == ("fail", "l", "i", "1, 2", "f", "a.md", None, "true", None, None, ())
 
 
 def test_an_id_holds_for_the_verdicts_below_it_in_its_block():

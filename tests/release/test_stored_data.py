@@ -1,5 +1,8 @@
 """Files exactly as a release stored them. Add to these, and never edit them: every later casp must open them whole."""
 
+import shlex
+import sys
+
 from support import prompt_at
 
 RELEASE_1_0 = {
@@ -57,3 +60,28 @@ def test_what_release_1_0_stored_opens_whole(repo):
     assert (plan["boundary"], plan["links"]) == ("No schema changes", ["docs/cards.md"])
     assert repo.json("live", "claims")["claims"][0]["owner"] == "agent-a"
     assert repo.read("casp/now.md") == "Now.\n"
+
+
+HOOK_1_0 = """#!/bin/sh
+# CASP-MANAGED-HOOK: `casp install-hook` wrote this file, and `casp install-hook --remove` takes it away.
+python={python}
+if [ -x "$python" ]; then
+    exec "$python" -P -m casp_core pre-push
+elif command -v casp >/dev/null 2>&1; then
+    exec casp pre-push
+fi
+echo "casp: the push is stopped, because casp cannot run: $python is gone, and casp is not on PATH." >&2
+echo "Install casp, then run: casp install-hook" >&2
+exit 1
+"""
+
+
+def test_the_hook_of_release_1_0_still_gates(repo):
+    repo.add_remote()
+    repo.write(".git/hooks/pre-push", HOOK_1_0.format(python=shlex.quote(sys.executable)))
+    (repo.root / ".git/hooks/pre-push").chmod(0o755)
+    repo.git("push", "origin", "main")
+    assert not repo.run("git", "push", "-q", "origin", "main").err
+    repo.set_state(next_prompt=prompt_at("gone"))
+    repo.commit()
+    assert "CASP-PROMPT-001" in repo.run("git", "push", "origin", "main", code=1).err

@@ -73,9 +73,9 @@ def test_a_shipped_head_is_one_finding_with_what_was_expected(repo):
 
 
 @pytest.mark.parametrize("status", ["archived", "draft", "", "[queued]"])
-def test_a_head_that_is_neither_open_nor_shipped_warns_once(repo, status):
+def test_a_head_that_is_neither_open_nor_shipped_fails_once(repo, status):
     repo.prompt("pay", status)
-    assert ids(repo, "--no-git") == ["warn next_prompt.status"]
+    assert ids(repo, "--no-git") == ["fail next_prompt.status"]
 
 
 def test_a_prompt_without_frontmatter_warns(repo):

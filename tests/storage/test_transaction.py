@@ -82,7 +82,7 @@ def interrupt(repo, closing):
 def test_an_interrupted_write_stops_the_chain_until_it_is_recovered(repo, closing):
     interrupt(repo, closing)
     half = repo.files()
-    assert repo.json("work", "continue", code=1)["problems"][0] == "a write was interrupted"
+    assert repo.json("work", "continue", code=1)["problems"][0].startswith("CASP-STATE-005 a write was interrupted")
     assert [row["id"] for row in repo.json("recover", code=1)["problems"]] == ["interrupted"]
     assert repo.files() == half
     repo.casp("recover", "--apply")

@@ -96,7 +96,7 @@ def test_doctor_reports_trouble_and_still_exits_0(repo, tmp_path):
     }
     repo.write("casp/state.json", "{")
     assert checks(repo)["state.valid"] == "fail"
-    assert checks(repo.below(tmp_path / "nowhere")).items() >= {("git.repo", "fail"), ("state.present", "fail")}
+    assert checks(repo.below(tmp_path / "nowhere")).items() >= {("git.repo", "warn"), ("state.present", "fail")}
 
 
 def test_version(blank):

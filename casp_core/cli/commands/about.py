@@ -25,8 +25,9 @@ def doctor(as_json: Json = False, plain: Plain = False) -> None:
     with open_project(today=date.today()) as project:
         found, style = examine(project), style_for(plain)
     if as_json:
-        return say_json(found)
-    rows = ((check["severity"], check["label"], check["detail"]) for check in found["checks"])
+        summary = {level: sum(check.severity == level for check in found) for level in ("pass", "warn", "fail")}
+        return say_json({"schema_version": 1, "casp_version": __version__, "summary": summary, "checks": found})
+    rows = ((check.severity, check.label, check.detail) for check in found)
     return say(
         f"  {style(level.upper(), level)}  {style(label)}{style(detail and f' · {detail}', 'dim')}"
         for level, label, detail in rows

@@ -85,7 +85,7 @@ def report(
     root = require_root()
     with open_project(root, base=base, today=today, no_git=no_git) as project:
         view = overview(project)
-        page, verdict = page_html(view, project.cache), view["check"]["verdict"]
+        page, verdict = page_html(view, project.cache), view.check.verdict
     if out == "-":
         return say_bytes(page)
     path = save_page(page, root, out, force, dry_run)

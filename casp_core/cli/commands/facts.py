@@ -10,6 +10,7 @@ from casp_core.errors import CaspError
 from casp_core.model.change_set import writing
 from casp_core.planning import facts
 from casp_core.render.findings import report_text
+from casp_core.render.json_data import fields
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, Json, Option, Today, Yes
@@ -20,15 +21,16 @@ def list_(today: Today = None, as_json: Json = False) -> None:
 
     $ casp fact list
     """
+    from casp_core.views.facts import listing
+
     with open_project(today=today) as project:
-        found = facts.listing(project)
+        found = listing(project)
     if as_json:
-        return say_json(found)
-    rows = [
-        (f["id"], "fresh" if f["fresh"] else "stale", *(str(f[key]) for key in ("value", "verified_at", "source")))
-        for f in found
-    ]
-    return say(style_for().table(rows, indent="") or ["casp/facts.json records no facts."])
+        return say_json(
+            [fields(fact, "id", "value", "source", "verified_at") | {"fresh": not fact.reasons} for fact in found]
+        )
+    rows = [(f.id, "stale" if f.reasons else "fresh", str(f.value), str(f.verified_at), str(f.source)) for f in found]
+    return say(style_for().table(list(rows), indent="") or ["casp/facts.json records no facts."])
 
 
 def check(today: Today = None, as_json: Json = False) -> int:
@@ -50,11 +52,13 @@ def stale(today: Today = None, as_json: Json = False) -> int:
 
     $ casp fact stale
     """
+    from casp_core.views.facts import listing
+
     with open_project(today=today) as project:
-        found = facts.stale_listing(project)
-    rows = [(fact["id"], reason) for fact in found for reason in fact["reasons"]]
+        found = [fact for fact in listing(project) if fact.reasons]
+    rows = [(fact.id, reason) for fact in found for reason in fact.reasons]
     if as_json:
-        say_json(found)
+        say_json([fields(fact, "id", "reasons") for fact in found])
     else:
         say(style_for().table(list(rows), indent="") or ["No fact is stale."])
     return bool(found)
@@ -70,17 +74,17 @@ def verify(
     $ casp fact verify unit-price
     """
     with open_project() as project:
-        _, entry = facts.entry_named(project, name)
-    tell(f"The method of {name} is this shell command:", f"  {entry['method']}")
+        method = facts.method_of(project, name)
+    tell(f"The method of {name} is this shell command:", f"  {method.command}")
     if dry_run:
         return tell("Dry run: it was not run, and nothing was written.")
     if not (yes or on_terminal()):
         raise CaspError("there is no terminal to ask on; add --yes to run it")
     if not yes:
         confirm("Run it?")
-    value = facts.measure(project, entry["method"])
+    value = facts.measure(project, method.command)
     if not yes:
-        confirm(f"It printed {value}, where the recorded value is {entry.get('value')}. Record that?")
+        confirm(f"It printed {value}, where the recorded value is {method.value}. Record that?")
     with writing() as changes:
-        facts.record(changes, entry, value)
+        facts.record(changes, method, value)
     return say_written(changes)

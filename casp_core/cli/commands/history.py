@@ -14,8 +14,6 @@ from casp_core.errors import CaspError
 from casp_core.git.log import commits_between
 from casp_core.model.revisions import Revisions
 from casp_core.paths import find_root
-from casp_core.planning import history
-from casp_core.render.history import audit_text, state_diff_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import (
@@ -82,12 +80,15 @@ def state_diff(
 
     $ casp state diff HEAD~1 HEAD
     """
+    from casp_core.render.history import state_diff_json, state_diff_text
+    from casp_core.views import history
+
     if ".." in older and newer == "HEAD":
         older, newer = ends_of(older)
     with Revisions(find_root(".")) as revisions:
         found = history.state_diff(revisions, older, newer)
     if as_json:
-        return say_json(found)
+        return say_json(state_diff_json(found))
     return say(state_diff_text(found, style_for()))
 
 
@@ -96,10 +97,13 @@ def audit_status(as_json: Json = False) -> None:
 
     $ casp audit --json
     """
+    from casp_core.render.history import audit_json, audit_text
+    from casp_core.views import history
+
     with open_project() as project:
         found = history.audit(project)
         if as_json:
-            return say_json(found)
+            return say_json(audit_json(found))
         return say(audit_text(found, project.git.shallow, style_for()))
 
 
@@ -113,7 +117,8 @@ def audit_bump(
     $ casp audit bump
     """
     from casp_core.model.change_set import writing
+    from casp_core.planning.audit import bump_audit
 
     with writing(dry_run=dry_run) as changes:
-        history.bump_audit(changes, rev)
+        bump_audit(changes, rev)
     say_written(changes, as_json)

@@ -47,15 +47,19 @@ def next_(
 
     $ casp plan next --claim --json
     """
+    from casp_core.render.plans_json import offer_json
+    from casp_core.views.plans import offer
+
     with open_project() as project:
-        found = progress.next_item(project, Holds(project, Caller(session), dry_run), ttl if claim else None)
+        holds = Holds(project, Caller(session), dry_run)
+        found = offer(project, holds, progress.next_item(project, holds, ttl if claim else None), claim)
     if as_json:
-        say_json(found)
-    elif found["ref"]:
-        tell("{ref}  {title}  (claimed)".format(**found) if claim else "{ref}  {title}".format(**found))
+        say_json(offer_json(found))
+    elif found.item:
+        tell(f"{found.item.ref}  {found.item.title}{'  (claimed)' * claim}")
     else:
-        tell(found["reason"])
-    return 0 if found["ref"] else 1
+        tell(found.reason)
+    return 0 if found.item else 1
 
 
 def claim(
@@ -70,7 +74,7 @@ def claim(
     if as_json:
         say_json(held)
     else:
-        tell("{owner} holds {ref} until {expires_at}".format(**held))
+        tell(f"{held.owner} holds {held.ref} until {held.expires_at}")
 
 
 def release(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -83,7 +87,7 @@ def release(ref: Ref, session: Session = None, dry_run: DryRun = False, as_json:
     if as_json:
         say_json(result)
     else:
-        tell(f"released {ref}" if result["released"] else f"nobody held {ref}")
+        tell(f"released {ref}" if result.released else f"nobody held {ref}")
 
 
 def clear(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -96,7 +100,7 @@ def clear(session: Session = None, dry_run: DryRun = False, as_json: Json = Fals
     if as_json:
         say_json(result)
     else:
-        tell(f"released {', '.join(result['released']) or 'nothing'}")
+        tell(f"released {', '.join(result.released) or 'nothing'}")
 
 
 def done(

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from casp_core.claims import journal
 from casp_core.claims.edit_hook import answer
-from casp_core.claims.leases import DEFAULT_TTL, Caller, describe, shared_root
+from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.claims.path_claims import Claims, switch
 from casp_core.cli.output import say, say_json, style_for, tell, tell_done
 from casp_core.errors import UsageError
 from casp_core.paths import require_root
+from casp_core.storage.local import shared_root
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Everywhere, Json, Label, Option, Session, Ttl
@@ -59,9 +60,10 @@ def claims(as_json: Json = False) -> None:
     """
     found = _claims().listing()
     if as_json:
-        return say_json(found)
-    lines = [describe(row) for row in (found["controller"], *found["claims"]) if row] or ["Nothing is claimed."]
-    if not found["enforcing"]:
+        reserved = {"armed": found.armed, "reason": found.reason}
+        return say_json(found.leases.as_stored() | {"enforcing": found.enforcing, "reserved_paths": reserved})
+    lines = [str(lease) for lease in (found.leases.controller, *found.leases.held) if lease] or ["Nothing is claimed."]
+    if not found.enforcing:
         lines.append("The guard is off, so claims are not enforced.")
     return tell(*lines)
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import say, say_json, say_written, style_for
 from casp_core.engine.api import open_project
 from casp_core.model.change_set import writing
-from casp_core.planning import building, plan_views, search
 from casp_core.render import plans as screen
+from casp_core.render import plans_json
+from casp_core.views.plans import outline, plan_view
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Argument, DryRun, Everything, Json, Literal, Option, Slug
@@ -19,10 +20,12 @@ def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_
 
     $ casp plan find 'idempotent charges'
     """
+    from casp_core.views.matches import ranking
+
     with open_project() as project:
-        found = search.ranking(project, text)
+        found = ranking(project, text)
     if as_json:
-        say_json(found)
+        say_json([plans_json.match_json(match) for match in found])
     else:
         say(screen.matches_text(found, style_for()))
 
@@ -40,6 +43,8 @@ def new(
 
     $ casp plan new 'Make card charges idempotent' --slug payments --boundary 'No schema changes'
     """
+    from casp_core.planning import building
+
     with writing(dry_run=dry_run) as changes:
         result = building.new_plan(changes, goal, slug, boundary, links or [], force)
     say_written(changes, as_json, result)
@@ -57,6 +62,8 @@ def add_phase(
 
     $ casp plan add-phase payments 'Idempotency keys' --slug keys
     """
+    from casp_core.planning import building
+
     with writing(dry_run=dry_run) as changes:
         result = building.add_phase(changes, plan, title, slug, after)
     say_written(changes, as_json, result)
@@ -73,6 +80,8 @@ def move(
 
     $ casp plan move keys --first
     """
+    from casp_core.planning import building
+
     with writing(dry_run=dry_run) as changes:
         result = building.move(changes, phase, after, first)
     say_written(changes, as_json, result)
@@ -84,7 +93,7 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
     $ casp plan list
     """
     with open_project() as project:
-        found, style = [plan_views.plan_view(project, plan) for plan in project.plans.plans.values()], style_for()
+        found, style = [plan_view(project, plan) for plan in project.plans.plans.values()], style_for()
     if as_json:
         say_json(found)
     else:
@@ -101,9 +110,9 @@ def show(
     $ casp plan show payments
     """
     with open_project() as project:
-        view = plan_views.whole_view(project, plan)
+        view = outline(project, plan)
     if as_json:
-        say_json(view)
+        say_json(plans_json.outline_json(view))
     else:
         say(screen.tree_text(view, everything, style_for()))
 
@@ -120,13 +129,13 @@ def backlog(
 
     $ casp plan backlog --due
     """
-    from casp_core.planning.backlog import VIEWS
+    from casp_core.views.backlog import VIEWS
 
     asked = {"due": due, "blocked": blocked, "stale": stale, "forgotten": forgotten}
     with open_project() as project:
         groups = {name: view(project) for name, view in VIEWS.items() if asked.get(name) or not any(asked.values())}
     if as_json:
-        say_json(groups)
+        say_json({name: list(map(plans_json.backlog_json, rows)) for name, rows in groups.items()})
     else:
         say(screen.backlog_text(groups, everything, style_for()))
 
@@ -140,11 +149,12 @@ def graph(
 
     $ casp plan graph --format dot
     """
-    from casp_core.render.graph import graph_data, graph_text
+    from casp_core.render.graph import graph_json, graph_text
+    from casp_core.views.graph import graph_of
 
     with open_project() as project:
-        found = graph_data(plan_views.whole_view(project, plan))
+        found = graph_of(outline(project, plan))
     if as_json:
-        say_json(found)
+        say_json(graph_json(found))
     else:
         say(graph_text(found, form))

@@ -27,7 +27,7 @@ def list_(as_json: Json = False) -> None:
         entries = catalog.entries(runner)
         say(findings_text(runner.setup_problems, style_for(stream=sys.stderr)), sys.stderr)
     if as_json:
-        return say_json([entry._asdict() for entry in entries])
+        return say_json(entries)
     return say(style_for().table([(entry.code, entry.title) for entry in entries], indent=""))
 
 
@@ -50,7 +50,7 @@ def explain(
             from casp_core.engine import query
 
             events, ending = query.why(runner, entry.code)
-            document |= {"why": [event._asdict() for event in events], "outcome": ending}
+            document |= {"why": events, "outcome": ending}
             lines += view.trace_text(events, ending, style)
     if as_json:
         return say_json(document)
@@ -87,7 +87,7 @@ def test(
         results, errors = tester.run_tests(), tester.errors
     missed = [{"rule": rule.code, "line": line} for rule, line, fired in tester.verdicts if coverage and not fired]
     if as_json:
-        say_json({"errors": [e._asdict() for e in errors], "tests": [r._asdict() for r in results], "unfired": missed})
+        say_json({"errors": errors, "tests": results, "unfired": missed})
     else:
         say(findings_text(errors, style))
         if results or not errors:
@@ -108,7 +108,7 @@ def lint(path: RulePath = None, strict: Strict = False, plugins: Plugins = None,
         tester, style = RuleTester(project, path, plugins or ()), style_for()
         errors, warnings = tester.errors, tester.warnings
     if as_json:
-        say_json({"errors": [e._asdict() for e in errors], "warnings": [{"detail": d, "fix": f} for d, f in warnings]})
+        say_json({"errors": errors, "warnings": [{"detail": d, "fix": f} for d, f in warnings]})
     else:
         say(findings_text(errors, style) + view.warnings_text(warnings, style))
         compiled = counted(len(tester.programs), "file")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import say, say_json, style_for, tell
 from casp_core.engine.api import open_project
 from casp_core.engine.runner import Runner
-from casp_core.render.status import status_text
+from casp_core.render.status import status_json, status_text
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, Json, NoGit, Option, Plain, Session
@@ -38,9 +38,9 @@ def status(
         report = runner.check()
         view = standing.status(project, report)
         if as_json:
-            return say_json(view)
+            return say_json(status_json(view))
         around = standing.surroundings(project)
-        return say(status_text(view, around, report, os.path.basename(project.root), style_for(plain)))
+        return say(status_text(view, around, os.path.basename(project.root), style_for(plain)))
 
 
 def brief(session: Session = None, as_json: Json = False) -> None:
@@ -49,11 +49,11 @@ def brief(session: Session = None, as_json: Json = False) -> None:
     $ casp brief
     """
     from casp_core.claims.leases import Caller
-    from casp_core.render.brief import brief_text
+    from casp_core.render.brief import brief_json, brief_text
     from casp_core.views.brief import brief as compose
 
     with open_project() as project:
         view = compose(project, Caller(session))
     if as_json:
-        return say_json(view)
+        return say_json(brief_json(view))
     return say(brief_text(view, style_for()))

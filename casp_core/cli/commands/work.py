@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from casp_core.claims.leases import Caller
 from casp_core.cli.output import say, say_written, style_for
 from casp_core.model.change_set import writing
-from casp_core.render.chain import answer_text, recovery_text
-from casp_core.work.verbs import exit_code, work
+from casp_core.render.work import answer_json, answer_text
+from casp_core.work.verbs import work
 
 if TYPE_CHECKING:
     from casp_core.cli.options import Annotated, DryRun, Json, Option, Session
@@ -20,8 +20,8 @@ def _follow(verb: str, session: str | None, dry_run: bool, as_json: bool, take: 
     if not as_json:
         say(answer_text(answer, [] if dry_run else changes.notes, style_for()))
     if as_json or (dry_run and changes.edits):
-        say_written(changes, as_json, answer)
-    return exit_code(answer)
+        say_written(changes, as_json, answer_json(answer))
+    return answer.exit_code
 
 
 def continue_(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:
@@ -72,12 +72,13 @@ def recover(
     $ casp recover
     $ casp recover --apply --choose move-on
     """
-    from casp_core.recovery import recover
+    from casp_core.recovery.recover import recover as mend
+    from casp_core.render.recovery import recovery_json, recovery_text
 
     with writing(dry_run=dry_run or not apply) as changes:
-        result = recover.recover(changes, choose or ())
+        result = mend(changes, choose or ())
     if not as_json:
         say(recovery_text(result, changes.notes, style_for()))
     if as_json or (dry_run and changes.edits):
-        say_written(changes, as_json, result)
-    return int(result["exit_code"])
+        say_written(changes, as_json, recovery_json(result))
+    return result.exit_code

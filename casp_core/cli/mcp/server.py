@@ -10,10 +10,11 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from casp_core import __version__
-from casp_core.cli.mcp.tools import READERS, WRITERS, View
+from casp_core.cli.mcp.tools import READERS, WRITERS
 from casp_core.cli.output import unexpected
 from casp_core.errors import CaspError
 from casp_core.render.bounded import LIMIT, bounded_json
+from casp_core.render.json_data import Json
 from casp_core.text import printable, shorten
 
 _INSTRUCTIONS = (
@@ -43,7 +44,7 @@ def serve(folder: str, session: str | None) -> None:
     server.run("stdio")
 
 
-def _served(tool: Callable[..., View]) -> Callable[..., Awaitable[CallToolResult]]:
+def _served(tool: Callable[..., Json]) -> Callable[..., Awaitable[CallToolResult]]:
     """As a coroutine, a tool runs on the main thread: one call at a time, where a signal can stop a slow rule."""
 
     @functools.wraps(tool)

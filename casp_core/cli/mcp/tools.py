@@ -1,7 +1,7 @@
 """The MCP tools. Each opens the project afresh and calls what its command calls; its docstring is for the model."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -9,13 +9,18 @@ from casp_core.claims.holds import Holds
 from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.engine import api
 from casp_core.model.change_set import ChangeSet, writing
-from casp_core.planning import building, deferral, plan_views, progress, removal, search
+from casp_core.planning import building, deferral, progress, removal
 from casp_core.planning.naming import phase_named
+from casp_core.render.brief import brief_json
 from casp_core.render.changes import changes_json
+from casp_core.render.json_data import Json, plain
+from casp_core.render.plans_json import match_json, offer_json, outline_json
+from casp_core.render.work import answer_json
 from casp_core.views.brief import brief as compose_brief
+from casp_core.views.matches import ranking
+from casp_core.views.plans import Outline, PhaseView, offer, outline
 from casp_core.work.verbs import work as follow
 
-View = dict[str, Any]
 Ref = Annotated[str, Field(description="PHASE, or PHASE/ITEM.")]
 Slug = Annotated[str | None, Field(description="Its name; by default, made from its words.")]
 Session = Annotated[str | None, Field(description="Who is calling, when several agents share this server.")]
@@ -23,10 +28,10 @@ DryRun = Annotated[bool, Field(description="Show the diff, and write nothing.")]
 Ttl = Annotated[float, Field(description="How many minutes the claim lasts.")]
 
 
-def _written(change: Callable[[ChangeSet], View], dry_run: bool, finish: bool = True) -> View:
+def _written(change: Callable[[ChangeSet], object], dry_run: bool, finish: bool = True) -> Json:
     with writing(dry_run=dry_run, finish=finish) as changes:
         result = change(changes)
-    return result | changes_json(changes)
+    return changes_json(changes, result)
 
 
 def check(
@@ -34,16 +39,16 @@ def check(
     rev: Annotated[str | None, Field(description="Check this commit, not the working tree.")] = None,
     base: Annotated[str | None, Field(description="Where the change under review starts.")] = None,
     strict: Annotated[bool, Field(description="Let a WARN fail too.")] = False,
-) -> View:
+) -> Json:
     """Compare the plan's claims with the repository. Gives the verdict, and each FAIL and WARN with its fix."""
     report = api.check(only=only or (), rev=rev, base=base, strict=strict)
-    return report.as_json() | {"findings": [f._asdict() for f in report.worst_first]}
+    return report.as_json() | {"findings": [f.as_json() for f in report.worst_first]}
 
 
-def brief(session: Session = None) -> View:
+def brief(session: Session = None) -> Json:
     """What a fresh session needs: the objective, the next item, and what is held, deferred, done and drifting."""
     with api.open_project() as project:
-        return compose_brief(project, Caller(session))
+        return brief_json(compose_brief(project, Caller(session)))
 
 
 def work(
@@ -51,35 +56,35 @@ def work(
     take: Annotated[list[str] | None, Field(description="Ids of candidates from `find`, to draft and queue.")] = None,
     session: Session = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Land at the right place in the work, beginning or closing a phase if that is due. When unsure, use `continue`.
     Do what `message` says, then run `commands`."""
-    return _written(lambda changes: follow(changes, verb, Caller(session), take or ()), dry_run, finish=False)
+    return _written(
+        lambda changes: answer_json(follow(changes, verb, Caller(session), take or ())), dry_run, finish=False
+    )
 
 
-def plan_find(text: Annotated[str, Field(description="What you are about to plan.")]) -> View:
+def plan_find(text: Annotated[str, Field(description="What you are about to plan.")]) -> Json:
     """Rank the existing plans by how well they match a text."""
     with api.open_project() as project:
-        return {"matches": search.ranking(project, text)}
+        return {"matches": list(map(match_json, ranking(project, text)))}
 
 
 def plan_show(
     plan: Annotated[str | None, Field(description="One plan's slug; by default, all.")] = None,
     phase: Annotated[str | None, Field(description="Only this phase, for when a longer answer was truncated.")] = None,
-) -> View:
+) -> Json:
     """Plans with their phases and items: progress, holders, evidence and deferrals. Open work comes first."""
     with api.open_project() as project:
-        view, wanted = plan_views.whole_view(project, plan), phase and phase_named(project, phase).id
+        whole, wanted = outline(project, plan), phase and phase_named(project, phase).id
 
-    def chosen(phases: list[View]) -> list[View]:
-        named = (row for row in phases if not wanted or row["id"] == wanted)
-        return sorted(named, key=lambda row: row["status"] in ("shipped", "archived"))
+    def chosen(phases: list[PhaseView]) -> list[PhaseView]:
+        named = (view for view in phases if not wanted or view.id == wanted)
+        return sorted(named, key=lambda view: view.status in ("shipped", "archived"))
 
-    plans = [row | {"phases": chosen(row["phases"])} for row in view["plans"]]
-    return {
-        "plans": sorted((row for row in plans if row["phases"] or not wanted), key=lambda row: row["status"] != "open"),
-        "unplanned": chosen(view["unplanned"]),
-    }
+    trees = [tree._replace(phases=chosen(tree.phases)) for tree in whole.plans]
+    trees = sorted((tree for tree in trees if tree.phases or not wanted), key=lambda tree: tree.plan.status != "open")
+    return outline_json(Outline(trees, chosen(whole.unplanned)))
 
 
 def plan_new(
@@ -89,7 +94,7 @@ def plan_new(
     links: Annotated[list[str] | None, Field(description="Issues, paths and addresses.")] = None,
     force: Annotated[bool, Field(description="Create it although a plan matches.")] = False,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Start a plan. If one with this goal exists, it refuses and names the plan to continue."""
     return _written(lambda changes: building.new_plan(changes, goal, slug, boundary, links or [], force), dry_run)
 
@@ -100,7 +105,7 @@ def plan_add_phase(
     slug: Slug = None,
     after: Annotated[str | None, Field(description="Queue it behind this phase, and not last.")] = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Draft a phase's prompt, and queue it."""
     return _written(lambda changes: building.add_phase(changes, plan, title, slug, after), dry_run)
 
@@ -113,7 +118,7 @@ def plan_add_item(
     kind: Literal["discovery", "implementation", "integration", "validation", "closeout"] | None = None,
     after: Annotated[list[str] | None, Field(description="What it waits for: ITEM, PHASE or PHASE/ITEM.")] = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Add one provable action to a phase."""
     return _written(lambda changes: building.add_item(changes, phase, title, id, should, kind, after or []), dry_run)
 
@@ -123,10 +128,11 @@ def plan_next(
     ttl: Ttl = DEFAULT_TTL,
     session: Session = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """The first unblocked item that nobody else holds. If there is none, `ref` is null and `reason` says why."""
     with api.open_project() as project:
-        return progress.next_item(project, Holds(project, Caller(session), dry_run), ttl if claim else None)
+        holds = Holds(project, Caller(session), dry_run)
+        return offer_json(offer(project, holds, progress.next_item(project, holds, ttl if claim else None), claim))
 
 
 def plan_done(
@@ -136,7 +142,7 @@ def plan_done(
     ],
     session: Session = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Mark an item done. It refuses evidence that does not resolve, and an item that is blocked or held by another."""
     return _written(lambda changes: progress.done(changes, Caller(session), ref, evidence, DEFAULT_TTL), dry_run)
 
@@ -147,7 +153,7 @@ def plan_defer(
     until: Annotated[str | None, Field(description="When it returns, as YYYY-MM-DD.")] = None,
     session: Session = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Put an item or a phase off on purpose."""
     return _written(lambda changes: deferral.defer(changes, Caller(session), ref, note, until), dry_run)
 
@@ -158,7 +164,7 @@ def plan_change(
     ttl: Ttl = DEFAULT_TTL,
     session: Session = None,
     dry_run: DryRun = False,
-) -> View:
+) -> Json:
     """Claim or release work, reopen a done item, resume deferred work, remove work (nothing is deleted), or restore
     it."""
     caller = Caller(session)
@@ -166,17 +172,17 @@ def plan_change(
         with api.open_project() as project:
             holds = Holds(project, caller, dry_run)
             if action == "claim":
-                return progress.claim(project, holds, ref, ttl)
-            return progress.release(project, holds, ref)
-    changes: dict[str, Callable[[ChangeSet], View]] = {
+                return dict(plain(progress.claim(project, holds, ref, ttl)))
+            return dict(plain(progress.release(project, holds, ref)))
+    edits: dict[str, Callable[[ChangeSet], object]] = {
         "reopen": lambda changes: progress.reopen(changes, caller, ref),
         "resume": lambda changes: deferral.resume(changes, ref),
         "remove": lambda changes: removal.remove(changes, caller, ref),
         "restore": lambda changes: removal.restore(changes, ref),
     }
-    return _written(changes[action], dry_run)
+    return _written(edits[action], dry_run)
 
 
-Tools = tuple[Callable[..., View], ...]
+Tools = tuple[Callable[..., Json], ...]
 READERS: Tools = (check, brief, plan_find, plan_show)
 WRITERS: Tools = (work, plan_new, plan_add_phase, plan_add_item, plan_next, plan_done, plan_defer, plan_change)

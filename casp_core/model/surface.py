@@ -1,23 +1,55 @@
 """git's view of all that a clone needs for the gate: the state surface, and the files beyond it that it leads to."""
 
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from casp_core.errors import Unavailable
+from casp_core.git import search
 from casp_core.git.status import IGNORED
 from casp_core.model.logs import listed
-from casp_core.model.project import Project
 from casp_core.paths import LIVE_FOLDER, inside, join, steps
 from casp_core.storage.tree import FILE, LINK, Tree
 
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
 
-def surface_status(project: Project) -> dict[str, str]:
+
+class Surface:
+    """The state surface, as git sees it."""
+
+    def __init__(self, project: "Project") -> None:
+        self._project = project
+
+    @cached_property
+    def _codes(self) -> dict[str, str]:
+        return _status(self._project)
+
+    @property
+    def uncommitted(self) -> list[str]:
+        return [path for path, code in self._codes.items() if code != IGNORED]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [path for path, code in self._codes.items() if code == IGNORED and not path.endswith("/")]
+
+    def recorder_of(self, last_commit: str) -> str | None:
+        return search.recording_commit(self._project.git, last_commit)
+
+    def patch_id(self, rev: str) -> str | None:
+        """git's stable id for what a commit changes outside the surface."""
+        git = self._project.git
+        return search.patch_id(git, git.sha(f"{rev}^") or "--root", git.resolve(rev), self._project.state.surface)
+
+
+def _status(project: "Project") -> dict[str, str]:
     """git's code for each such path that is uncommitted, untracked or ignored."""
     state, git = project.state, project.git
-    codes = git.status(state.watched)
+    codes = git.status(project.watched)
     routes = _routes(project.tree, [*_indirect(project, codes), *_cited(project)])
     stops = {stop for route in routes.values() for stop in route}
     needed = {stop for stop in stops if not (stop.endswith("/") or state.owns(stop))}
-    if beyond := needed.difference(state.watched):
+    if beyond := needed.difference(project.watched):
         codes |= git.status(_few(beyond))
     found = {path: code for path, code in codes.items() if state.owns(path) or path in stops}
     found |= {path: IGNORED for path, route in routes.items() if IGNORED in map(codes.get, route)}
@@ -29,7 +61,7 @@ def _few(paths: set[str]) -> list[str]:
     return sorted(paths if len(paths) <= 50 else {path.rpartition("/")[0] or path for path in paths})
 
 
-def _indirect(project: Project, codes: dict[str, str]) -> list[str]:
+def _indirect(project: "Project", codes: dict[str, str]) -> list[str]:
     """The files of the surface that are reached through a link or through another repository."""
     tree, state, paths = project.tree, project.state, []
     for folder in ("casp", state.sessions_dir, state.logs_dir):
@@ -42,11 +74,11 @@ def _indirect(project: Project, codes: dict[str, str]) -> list[str]:
     return paths
 
 
-def _cited(project: Project) -> list[str]:
+def _cited(project: "Project") -> list[str]:
     """The head, and the logs that shipped prompts keep outside the logs folder."""
     paths, usual = [], f"{project.state.logs_dir}/"
     with suppress(Unavailable):
-        paths.append(project.state.next_prompt or "")
+        paths.append(project.queue_state.pointer or "")
     with suppress(Unavailable):
         for prompt in project.prompts:
             if prompt.status == "shipped":

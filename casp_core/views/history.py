@@ -1,27 +1,56 @@
-"""Questions about the past: a range of commits, how the state changed, and what an audit has not seen."""
+"""Questions about the past: how the state changed, and what an audit has not seen."""
 
 import json
 from typing import Any
 
+import attrs
+
 from casp_core.errors import CaspError, Malformed
 from casp_core.git import log
 from casp_core.git.repository import is_hex
-from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.model.revisions import Revisions
 from casp_core.paths import STATE_FILE
 
 
-def state_diff(revisions: Revisions, older: str, newer: str) -> dict[str, Any]:
+@attrs.frozen
+class FieldChange:
+    field: str
+    op: str
+    """`added`, `removed` or `changed`."""
+    before: object
+    after: object
+
+
+@attrs.frozen
+class StateDiff:
+    older: str
+    newer: str
+    changes: list[FieldChange]
+
+
+@attrs.frozen
+class Audit:
+    """What has happened since the last deep audit."""
+
+    watermark: str | None
+    head: str | None
+    commits: list[str]
+    files: list[str]
+    is_orphaned: bool
+    """Whether the watermark is missing from HEAD's history."""
+
+
+def state_diff(revisions: Revisions, older: str, newer: str) -> StateDiff:
     before, after = (_state_at(revisions, rev) for rev in (older, newer))
     if not (before or after):
         raise CaspError(f"neither {older} nor {newer} holds {STATE_FILE}")
     changes = [
-        {"field": key, "op": op, "before": before.get(key), "after": after.get(key)}
+        FieldChange(key, op, before.get(key), after.get(key))
         for key in before | after
         if (op := _operation(key, before, after))
     ]
-    return {"from": revisions.repository.short(older), "to": revisions.repository.short(newer), "changes": changes}
+    return StateDiff(older, newer, changes)
 
 
 def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str | None:
@@ -41,7 +70,7 @@ def _state_at(revisions: Revisions, rev: str) -> dict[str, Any]:
         raise CaspError(f"at {rev}, {error}") from None
 
 
-def audit(project: Project) -> dict[str, Any]:
+def audit(project: Project) -> Audit:
     """With no watermark, nothing has been audited."""
     git, mark = project.git, project.state.text("last_deep_audit") or None
     git.require()
@@ -51,20 +80,4 @@ def audit(project: Project) -> dict[str, Any]:
     if git.head and not orphaned:
         commits = [f"{commit.short} {commit.subject}" for commit in log.commits_since(git, mark)]
         files = git.changed(mark) if mark else list(map(git.in_project, log.stored_paths(git, "HEAD", git.prefix)))
-    return {
-        "watermark": mark,
-        "head": git.short("HEAD"),
-        "unauditedCount": -1 if orphaned else len(commits),
-        "commits": commits,
-        "files": files,
-        "watermarkOrphaned": orphaned,
-    }
-
-
-def bump_audit(changes: ChangeSet, rev: str) -> None:
-    changes.project.require()
-    git = changes.project.git
-    if not git.is_ancestor(git.resolve(rev)):
-        raise CaspError(f"{rev} is not in the history of HEAD, so an audit of it covers nothing here")
-    changes.set_state(last_deep_audit=git.short(rev))
-    changes.notes.append(f"audited up to {git.short(rev)}")
+    return Audit(mark, git.short("HEAD"), commits, files, orphaned)

@@ -1,0 +1,166 @@
+"""Plans, phases and items as every screen, page and JSON answer shows them."""
+
+from datetime import date
+from typing import NamedTuple
+
+from casp_core.claims.holds import Holds
+from casp_core.claims.leases import Caller
+from casp_core.model.documents import Document
+from casp_core.model.items import Deferral, Item
+from casp_core.model.plans import Plan
+from casp_core.model.project import Project
+from casp_core.planning.progress import obstacle
+from casp_core.planning.refs import plan_named
+
+
+class Progress(NamedTuple):
+    """How much of some work is finished. Removed work is not counted."""
+
+    phases: int
+    phases_shipped: int
+    items: int
+    items_done: int
+
+
+class DoneView(NamedTuple):
+    at: date | None
+    by: str | None
+    evidence: list[str]
+
+
+class ItemView(NamedTuple):
+    ref: str
+    title: str
+    id: str
+    phase: str
+    kind: str
+    need: str
+    path: str
+    state: str
+    """`open`, `blocked`, `deferred`, `done` or `removed`."""
+    after: list[str]
+    blocked_by: list[str]
+    holder: str | None
+    deferred: Deferral | None
+    done: DoneView | None
+
+
+class PhaseView(NamedTuple):
+    id: str
+    title: str
+    path: str
+    status: str | None
+    is_head: bool
+    after: str | None
+    holder: str | None
+    deferred: Deferral | None
+    progress: Progress
+    items: list[ItemView]
+
+    @property
+    def state(self) -> str:
+        return "deferred" if self.deferred else str(self.status)
+
+
+class PlanView(NamedTuple):
+    slug: str
+    goal: str
+    boundary: str | None
+    links: list[str]
+    path: str
+    status: str
+    progress: Progress
+
+
+class PlanTree(NamedTuple):
+    """A plan with its phases: shipped ones first, and then in queue order."""
+
+    plan: PlanView
+    phases: list[PhaseView]
+
+
+class Outline(NamedTuple):
+    """The plans, and the phases that are in none."""
+
+    plans: list[PlanTree]
+    unplanned: list[PhaseView]
+
+
+class Offer(NamedTuple):
+    """What `plan next` answers."""
+
+    item: ItemView | None
+    claimed: bool = False
+    reason: str = ""
+    """Why there is no item."""
+
+
+def item_view(project: Project, holds: Holds, item: Item) -> ItemView:
+    plans = project.plans
+    blockers = [plans.ref_of(node) for node in plans.blockers(item)] if item.is_open else []
+    if not item.is_open:
+        state = "done" if item.is_done and not item.is_removed else "removed"
+    elif plans.deferral_of(item):
+        state = "deferred"
+    else:
+        state = "blocked" if blockers else "open"
+    return ItemView(
+        *(item.ref, item.title, item.id, item.phase, item.kind, item.need, item.path, state),
+        after=[plans.ref_of(node) for node in plans.needs(item)],
+        blocked_by=blockers,
+        holder=holds.holder_of(item),
+        deferred=item.deferred if item.is_open else None,
+        done=DoneView(item.done_at, item.done_by, item.evidence) if item.is_done else None,
+    )
+
+
+def offer(project: Project, holds: Holds, item: Item | None, claimed: bool) -> Offer:
+    if item:
+        return Offer(item_view(project, holds, item), claimed)
+    plans = project.plans
+    first = next((item for prompt in plans.open_prompts for item in plans.items_of(prompt) if item.is_open), None)
+    why = f"{first.ref} {obstacle(project, holds, first)}" if first else "no queued phase has an open item"
+    return Offer(None, reason=f"nothing can be started: {why}; `casp work continue` says what to do")
+
+
+def progress_of(project: Project, prompts: list[Document]) -> Progress:
+    kept = [prompt for prompt in prompts if prompt.status != "archived"]
+    items = [item for prompt in kept for item in project.plans.items_of(prompt) if not item.is_removed]
+    shipped = sum(prompt.status == "shipped" for prompt in kept)
+    return Progress(len(kept), shipped, len(items), sum(item.is_done for item in items))
+
+
+def plan_view(project: Project, plan: Plan) -> PlanView:
+    progress = progress_of(project, plan.phases)
+    return PlanView(plan.slug, plan.goal, plan.boundary or None, plan.links, plan.document.path, plan.status, progress)
+
+
+def _phase_view(project: Project, holds: Holds, prompt: Document) -> PhaseView:
+    plans, before = project.plans, project.queue.predecessor(prompt)
+    return PhaseView(
+        id=project.queue.id_of(prompt),
+        title=str(prompt.meta.get("title") or ""),
+        path=prompt.path,
+        status=prompt.status,
+        is_head=prompt is project.head,
+        after=project.queue.id_of(before) if before else None,
+        holder=holds.holder_of(prompt),
+        deferred=plans.deferrals.get(prompt),
+        progress=progress_of(project, [prompt]),
+        items=[item_view(project, holds, item) for item in plans.items_of(prompt)],
+    )
+
+
+def outline(project: Project, name: str | None = None) -> Outline:
+    """Every plan that is not archived, or the one that is named."""
+    plans, queue, holds = project.plans, project.queue, Holds(project, Caller())
+    only = None if name is None else plan_named(project, name)
+    shipped = map(queue.find, project.queue_state.shipped)
+    ranks = {prompt: rank for rank, prompt in enumerate([*shipped, *plans.open_prompts])}
+
+    def phases(prompts: list[Document]) -> list[PhaseView]:
+        return [_phase_view(project, holds, p) for p in sorted(prompts, key=lambda p: ranks.get(p, len(ranks) + 1))]
+
+    chosen = [only] if only else [plan for plan in plans.plans.values() if not plan.is_archived]
+    loose = [] if only else [p for p in queue.prompts if (p.is_open or plans.items_of(p)) and not plans.plan_of(p)]
+    return Outline([PlanTree(plan_view(project, plan), phases(plan.phases)) for plan in chosen], phases(loose))

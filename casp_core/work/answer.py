@@ -1,0 +1,68 @@
+"""What `casp work` answers."""
+
+from typing import NamedTuple
+
+from casp_core.engine.finding import Finding
+from casp_core.engine.hooks import Candidate
+
+
+class Prompt(NamedTuple):
+    path: str
+    text: str
+
+
+class Step(NamedTuple):
+    """What the caller is to do now."""
+
+    reason: str
+    message: str
+    commands: list[str]
+    """What to run once that is done, in order."""
+    phase: str | None = None
+    item: str | None = None
+    remaining: int | None = None
+    prompt: Prompt | None = None
+    problems: list[str] | None = None
+    """What makes the plan inconsistent."""
+    obstacles: list[str] | None = None
+    """What keeps the phase from going on or shipping."""
+
+
+class Shipped(NamedTuple):
+    """The phase whose session was closed."""
+
+    phase: str
+    items: list[str]
+    plan_completed: str | None
+    phases_shipped: int
+
+
+class FailedSource(NamedTuple):
+    source: str
+    error: str
+
+
+class Discovery(NamedTuple):
+    """What `find` queued, and what else it could."""
+
+    queued: list[str]
+    candidates: list[Candidate]
+    candidates_left_out: int
+    failed_sources: list[FailedSource]
+
+
+class Answer(NamedTuple):
+    """Where a verb led, what happened on the way, and the next step."""
+
+    directive: str
+    stage: str
+    stage_after: str
+    path: list[str]
+    step: Step
+    shipped: Shipped | None = None
+    discovery: Discovery | None = None
+    drift: list[Finding] | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.step.reason in ("open_work", "inconsistent"))
