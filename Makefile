@@ -7,7 +7,7 @@ BENCH := $(CURDIR)/build/bench
 demo: .venv/.casp
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh
 
-test: .venv/.dev
+test: .venv/.dev .venv/.node
 	"$(BIN)/python" -m pytest -q -n auto $(ARGS)
 
 lint: .venv/.dev
@@ -30,6 +30,11 @@ bench:
 .venv/.casp: pyproject.toml
 	$(PYTHON) -m venv .venv
 	"$(BIN)/pip" install -q -e .
+	touch $@
+
+# The real tools that the tests drive.
+.venv/.node: .venv/.casp
+	npm install --silent --no-audit --no-fund --prefix .venv/node husky@9
 	touch $@
 
 .venv/.dev: .venv/.casp

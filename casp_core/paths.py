@@ -8,6 +8,7 @@ from itertools import count
 from casp_core.errors import CaspError
 
 STATE_FILE = "casp/state.json"
+CONFIG_FILE = "casp/config.yaml"
 FACTS_FILE = "casp/facts.json"
 PLANS_FOLDER = "casp/plans"
 LIVE_FOLDER = "casp/live"

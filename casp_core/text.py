@@ -6,7 +6,9 @@ from datetime import date
 
 
 def printable(text: str) -> str:
-    """The text on one line, with control characters spelled out, so that it cannot steer a terminal."""
+    """The text on one line, with control characters spelled out, so that it cannot steer a terminal or a CI job."""
+    # GitHub's runner obeys `##[name]` anywhere in a line.
+    text = text.replace("##[", "##\\x5b")
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

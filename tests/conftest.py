@@ -20,7 +20,9 @@ def isolated(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "CASP_", "CLAUDE", "PRE_COMMIT", "NO_COLOR", "PYTHONDONTWRITE")):
+            if name.startswith(
+                ("GIT_", "CASP_", "CLAUDE", "PRE_COMMIT", "GITHUB_", "GITLAB_", "NO_COLOR", "PYTHONDONTWRITE")
+            ):
                 patch.delenv(name)
         (home / "gitconfig").write_text("[user]\nname = dev\nemail = dev@example.invalid\n[gc]\nauto = 0\n")
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))

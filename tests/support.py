@@ -15,6 +15,7 @@ from casp_core.cli.main import main
 
 CHECKOUT = Path(__file__).parent.parent
 CASP = (sys.executable, "-P", "-m", "casp_core")
+NODE_TOOLS = CHECKOUT / ".venv/node/node_modules/.bin"
 FIRST_LOG = "26-03-01-001-cart"
 
 
@@ -138,6 +139,12 @@ class Repo:
         self.git("init", "-q", "--bare", "-b", "main", str(remote))
         self.git("remote", "add", "origin", str(remote))
         return remote
+
+    def clone(self, *options, name="clone"):
+        """What branches reach and no more, as from a server."""
+        self.git("config", "uploadpack.allowFilter", "true")
+        self.git("clone", "-q", *options, f"file://{self.root}", str(self.root.parent / name))
+        return Repo(self.root.parent / name)
 
     def raised(self, *options):
         """The gate's WARNs and FAILs, sorted and spelled like `fail GIT-001`."""

@@ -8,7 +8,9 @@ from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.git import refs
+from casp_core.git.default_branch import Branches
 from casp_core.git.repository import Repository, is_hex
+from casp_core.git.target import Target, commit_or_none
 from casp_core.model.project import today
 from casp_core.model.revisions import Revisions
 from casp_core.paths import STATE_FILE
@@ -16,10 +18,22 @@ from casp_core.storage.tree import MISSING
 
 
 class Update(NamedTuple):
+    """One ref that a push moves."""
+
     tip: str
     ref: str
     """The remote's name for it."""
     replaces: str
+    is_guess: bool = False
+    """Whether it is only a local tip that may or may not be part of the push."""
+
+
+class Verdict(NamedTuple):
+    """The report on one project of one tip. With no report, the title is a remark."""
+
+    update: Update
+    title: str
+    report: Report | None
 
 
 def updates_from_git(text: str) -> list[Update]:
@@ -27,7 +41,7 @@ def updates_from_git(text: str) -> list[Update]:
     rows = [line.rsplit(" ", 3) for line in text.splitlines() if line.strip()]
     if not all(len(row) == 4 and is_hex(row[1]) and is_hex(row[3]) for row in rows):
         raise CaspError("standard input is not what git gives a pre-push hook; `casp verify REV` checks one commit")
-    return [Update(*row[1:]) for row in rows if row[1].strip("0")]
+    return [Update(tip, ref, old) for _, tip, ref, old in rows if tip.strip("0")]
 
 
 def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
@@ -36,34 +50,58 @@ def updates_from_pre_commit(environment: Mapping[str, str]) -> list[Update]:
     return [Update(tip, environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), environment.get("PRE_COMMIT_FROM_REF", ""))]
 
 
-def likely_updates(git: Repository) -> list[Update]:
-    """For a hook whose lines another command may have read: HEAD, unless a remote is known to have it."""
-    if not git.head or refs.is_published(git, git.head):
-        return []
-    return [Update(git.head, f"refs/heads/{git.branch}" if git.branch else "", "")]
+def local_updates(git: Repository) -> list[Update]:
+    """For a hook that was not told what is pushed: all that could be."""
+    tips = refs.local_tips(git) | ({"": git.head} if git.head and not git.branch else {})
+    return [Update(tip, ref, "", is_guess=True) for ref, tip in tips.items()]
 
 
-def check_push(revisions: Revisions, updates: list[Update]) -> Iterator[tuple[str, Report]]:
-    """A title and a report for each project of each tip."""
+def check_push(revisions: Revisions, updates: list[Update], remote: str | None) -> Iterator[Verdict]:
+    """A verdict for each project of each tip that the push publishes."""
     git = revisions.repository
-    for tip, ref, replaces in dict.fromkeys(updates):
-        if not (sha := _commit_behind(git, tip)):
-            # A tag may name a blob or a tree, which holds no claims.
-            refs.require_object(git, tip)
-            continue
-        old = _commit_behind(git, replaces) if replaces.strip("0") else None
-        base = old if old and git.merge_base(old, sha) else None
-        for folder in _projects(revisions, sha, old):
-            root = os.path.normpath(os.path.join(revisions.top, folder))
-            project = revisions.project(sha, root=root, base=base, day=today(), ref=ref)
-            name = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+    for update, sha, old in _published_tips(git, list(dict.fromkeys(updates)), remote):
+        name = update.ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+        folders = _projects(revisions, sha, old)
+        if not folders and revisions.has_rules(sha):
+            yield Verdict(
+                update, f"{name or git.short(sha)} has rule files but no casp project, so they were not run", None
+            )
+        for folder in folders:
+            root, target = (
+                os.path.normpath(os.path.join(revisions.top, folder)),
+                Target(replaces=old or commit_or_none(update.replaces), is_push=True),
+            )
+            project = revisions.project(sha, root=root, target=target, day=today(), ref=update.ref)
             remark = "" if project.tree.kind(STATE_FILE) != MISSING else "(this push takes the project's state away)"
-            yield " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark))), Runner(project).check()
+            title = " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark)))
+            runner = Runner(project)
+            report = runner.check()
+            yield Verdict(update, title, runner.described(report) if report.blocking else report)
 
 
-def _commit_behind(git: Repository, name: str) -> str | None:
-    """The id in a push may be a tag's, and the remote's may be unknown here."""
-    return git.sha(name) or git.sha(f"{name}^{{commit}}")
+def _published_tips(
+    git: Repository, updates: list[Update], remote: str | None
+) -> Iterator[tuple[Update, str, str | None]]:
+    """Each update that needs checking, with its commit and the commit that it replaces."""
+    commits = refs.commits_behind(git, [name for u in updates for name in (u.tip, u.replaces) if name.strip("0")])
+    tips = {update: commits[update.tip] for update in updates if update.tip in commits}
+    default = f"refs/heads/{Branches(git).default}"
+    # Moving the default branch makes commits its own, although the remote may have had them on another.
+    is_landing = {update for update in tips if update.ref == default and not update.is_guess}
+    new: dict[str, list[str]] = {}
+    if tips.keys() - is_landing:
+        for name in [remote] if remote else refs.remotes(git) or ["origin"]:
+            new |= refs.unpublished(git, tips.values(), name)
+    # A tag within the range that is being pushed is judged with that range.
+    covered = {parent for parents in new.values() for parent in parents}
+    covered.update(sha for update, sha in tips.items() if not update.ref.startswith("refs/tags/"))
+    for update, sha in tips.items():
+        if update.ref.startswith("refs/tags/"):
+            if sha in covered:
+                continue
+            covered.add(sha)
+        if sha in new or update in is_landing:
+            yield update, sha, commits.get(update.replaces)
 
 
 def _projects(revisions: Revisions, tip: str, old: str | None) -> list[str]:

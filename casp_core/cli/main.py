@@ -68,6 +68,10 @@ def main(words: list[str]) -> int:
             (module, name), arguments = hot[0].split("."), hot[1]
             command = getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)
             return command(**arguments) or 0
+        if len(words) == 3 and words[0] == "pre-push" and not any(word.startswith("-") for word in words):
+            from casp_core.cli.commands.hooks import pre_push
+
+            return pre_push(words[1], words[2])
         from casp_core.cli.app import dispatch
 
         return dispatch(words if words or "_CASP_COMPLETE" in os.environ else ["--help"])

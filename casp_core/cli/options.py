@@ -19,6 +19,7 @@ DryRun = Annotated[bool, Option("--dry-run", "-n", help="Show the diff, and writ
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
 Today = Annotated[str | None, Option(metavar="DATE", help="Judge as of this date.")]
 Base = Annotated[str | None, Option(metavar="REV", help="Where the change under review starts.")]
+Branch = Annotated[str | None, Option(metavar="NAME", help="The branch that the change is for.")]
 Only = Annotated[list[str] | None, Option(metavar="CODE-GLOB", help="Run only the rules that match.")]
 Log = Annotated[str | None, Option(metavar="ID", help="The session log.")]
 Session = Annotated[str | None, Option(metavar="NAME", help="Who is calling; by default, CASP_SESSION.")]

@@ -46,7 +46,7 @@ def tell_done(notes: list[str], dry_run: bool) -> None:
 def say_json(value: object) -> None:
     from casp_core.render.json_data import plain
 
-    say([json.dumps(plain(value), indent=2)])
+    say([json.dumps(plain(value), indent=2).replace("##[", "##\\u005b")])
 
 
 def say_bytes(data: bytes) -> None:

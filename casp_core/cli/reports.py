@@ -1,5 +1,6 @@
 """Printing a verdict in the format that was asked for."""
 
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -7,13 +8,15 @@ from casp_core.cli.output import say, say_json, style_for
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner, incomplete
 from casp_core.errors import CaspError, UsageError
-from casp_core.render.findings import report_text, series_text
+from casp_core.render.findings import Part, report_text, series_text
 
 if TYPE_CHECKING:
     from casp_core.engine.catalog import Entry
 
 
 class Printer:
+    """Prints reports in one format."""
+
     def __init__(self, form: str | None, as_json: bool, quiet: bool = False, plain: bool = False) -> None:
         if as_json and form not in (None, "json"):
             raise UsageError(f"--json and --format {form} ask for different things")
@@ -25,18 +28,19 @@ class Printer:
         elif self._form == "json":
             say_json(report.as_json())
         else:
-            self._for_ci(report, runner)
+            self._for_ci([Part("", report)], runner)
         return report.exit_code
 
-    def several(self, reports: list[tuple[str, Report]], noun: str, document: dict[str, Any], merged: Report) -> int:
-        """`document` is their JSON, and `merged` is all their findings as one report."""
+    def several(self, parts: list[Part], noun: str, document: dict[str, Any]) -> int:
+        """`document` is their JSON."""
+        exit_code = int(any(part.report.blocking for part in parts))
         if self._form == "text":
-            say(series_text(reports, noun, self._style, self._quiet))
+            say(series_text(parts, noun, self._style, self._quiet))
         elif self._form == "json":
-            say_json(document | {"verdict": merged.verdict, "exit_code": merged.exit_code})
+            say_json(document | {"verdict": "drift" if exit_code else "clean", "exit_code": exit_code})
         else:
-            self._for_ci(merged, None)
-        return merged.exit_code
+            self._for_ci(parts, None)
+        return exit_code
 
     def unchecked(self, error: CaspError) -> int:
         """A program that asked for a document still gets a whole one, and it fails."""
@@ -44,15 +48,16 @@ class Printer:
             raise error
         return self.one(Report([incomplete(error)]))
 
-    def _for_ci(self, report: Report, runner: Runner | None) -> None:
+    def _for_ci(self, parts: list[Part], runner: Runner | None) -> None:
         from casp_core.render import ci
 
         if self._form == "sarif":
-            say_json(ci.sarif(report, _rule_help(runner)))
+            say_json(ci.sarif(parts, _rule_help(runner)))
         elif self._form == "junit":
-            say([ci.junit(report)])
+            say([ci.junit(parts)])
         else:
-            say(ci.github(report, runner.project.place_in_repository if runner else ""))
+            say(ci.github(parts))
+            say([f"casp: {change}" for change in ci.changes_judged(parts)], sys.stderr)
 
 
 def _rule_help(runner: Runner | None) -> "Iterable[Entry]":

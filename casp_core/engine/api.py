@@ -9,8 +9,9 @@ from casp_core.engine.finding import Report
 from casp_core.engine.provider import Facts, Provider
 from casp_core.engine.runner import Runner
 from casp_core.errors import UsageError
+from casp_core.git.target import target_of
 from casp_core.model.project import Project
-from casp_core.paths import find_root
+from casp_core.paths import find_git_root, find_root
 from casp_core.storage.local import wait_for_writer
 
 
@@ -19,14 +20,15 @@ def check(
     *,
     rev: str | None = None,
     base: str | None = None,
+    branch: str | None = None,
     only: str | Sequence[str] = (),
     strict: bool = False,
     today: date | str | None = None,
     no_git: bool = False,
 ) -> Report:
     """Judge the project at or above `path`, as `casp check` does. Drift is in the report, and is never raised."""
-    with open_project(path, rev=rev, base=base, today=today, no_git=no_git) as project:
-        return Runner(project).check([only] if isinstance(only, str) else only, strict)
+    with open_project(path, rev=rev, base=base, branch=branch, today=today, no_git=no_git) as project:
+        return Runner(project).gate([only] if isinstance(only, str) else only, strict)
 
 
 def check_provider(provider: Provider) -> Report:
@@ -48,13 +50,15 @@ def open_project(
     *,
     rev: str | None = None,
     base: str | None = None,
+    branch: str | None = None,
     today: date | str | None = None,
     no_git: bool = False,
 ) -> Iterator[Project]:
     if not os.path.exists(path):
         raise UsageError(f"there is no folder {os.fspath(path)}")
     wait_for_writer(root := find_root(path))
-    with Project.on_disk(root, use_git=not no_git, base=base, day=today) as project:
+    target = target_of(find_git_root(root), base, branch)
+    with Project.on_disk(root, use_git=not no_git, target=target, day=today) as project:
         if base is not None and project.repository:
             project.git.resolve(base)
         if rev is None:
@@ -63,4 +67,4 @@ def open_project(
         from casp_core.model.revisions import Revisions
 
         with Revisions(project.root) as revisions:
-            yield revisions.project(rev, base=base, day=today, use_git=not no_git)
+            yield revisions.project(rev, target=revisions.target_for(rev, base, branch), day=today, use_git=not no_git)

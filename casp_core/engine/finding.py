@@ -1,8 +1,11 @@
 """The one record that every output format renders."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casp_core import __version__
+
+if TYPE_CHECKING:
+    from casp_core.git.review import Span
 
 PASS, WARN, FAIL = "pass", "warn", "fail"
 _REPORTED = ("id", "rule", "severity", "label", "detail", "fix", "expected", "actual", "path", "line")
@@ -54,6 +57,10 @@ class Report(NamedTuple):
     findings: list[Finding]
     strict: bool = False
     """Whether a WARN fails the gate."""
+    change: "Span | None" = None
+    """The change under review."""
+    folder: str = ""
+    """The project's place in its repository."""
 
     @property
     def raised(self) -> list[Finding]:
@@ -95,5 +102,6 @@ class Report(NamedTuple):
             "verdict": self.verdict,
             "exit_code": self.exit_code,
             "summary": self.summary,
+            "change": self.change and self.change._asdict(),
             "findings": [finding.as_json() for finding in self.findings],
         }

@@ -4,12 +4,12 @@ from typing import Any
 
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
-from casp_core.engine.settings import CONFIG_FILE
 from casp_core.errors import CaspError, Unavailable
 from casp_core.language.diagnostics import Diagnostic, Source
 from casp_core.language.program import QUERY, Program
 from casp_core.language.trace import Event, Trace
 from casp_core.language.values import as_json
+from casp_core.paths import CONFIG_FILE
 
 
 def query(runner: Runner, expression: str) -> Any:

@@ -37,9 +37,6 @@ class _Unborn(Repository):
     def describe(self, rev: str) -> None:
         return None
 
-    def ignored_among(self, paths: list[str]) -> list[str]:
-        return []
-
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         return {}
 

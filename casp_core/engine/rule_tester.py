@@ -35,7 +35,7 @@ class RuleTester:
         self._rule_set = runner.rule_set = RuleSet(runner.registry, project.cache, project.root)
         self._rule_set.add(packaged_files(runner.registry))
         # Outside a project, rule files are a package's own sources.
-        in_project = project.exists(STATE_FILE)
+        in_project = project.tree.exists(STATE_FILE)
         team = team_files(project.tree, runner.settings.rule_paths) if in_project or path is None else []
         programs = self._rule_set.add(team, overriding=not in_project)
         if path is not None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from casp_core.engine import engine_checks
 from casp_core.engine.finding import FAIL, PASS, Finding, Report
@@ -12,12 +14,16 @@ from casp_core.engine.provider import Facts
 from casp_core.engine.rule_set import RuleSet, packaged_files, team_files
 from casp_core.engine.settings import Settings
 from casp_core.errors import CaspError, GitIsOff, Malformed, Unavailable, Unreadable, UsageError
+from casp_core.git.process import MissingHistory
 from casp_core.globs import glob_to_regex
 from casp_core.language.actions import PUSH, RULES
 from casp_core.language.program import Failure, Outcome, Predicate
 from casp_core.model.project import Project
 from casp_core.paths import inside
 from casp_core.text import suggestion
+
+if TYPE_CHECKING:
+    from casp_core.git.review import Span
 
 Choice = Callable[[Predicate], bool]
 
@@ -45,7 +51,9 @@ class Runner:
     def rule_set(self) -> RuleSet:
         rule_set = RuleSet(self.registry, self.project.cache, self.project.root)
         rule_set.add(packaged_files(self.registry))
-        rule_set.add(team_files(self.project.tree, self.settings.rule_paths))
+        team = team_files(self.project.tree, self.settings.rule_paths)
+        self.project.rule_files = [self.project.tree.locate(file.source.path)[0] for file in team]
+        rule_set.add(team)
         return rule_set
 
     @cached_property
@@ -98,7 +106,24 @@ class Runner:
             raise
         except Exception as error:
             findings.append(incomplete(error))
-        return Report(findings + self.unreadable, strict)
+        project = self.project
+        change = self._change() if project.repository and project.review.was_asked else None
+        return Report(findings + self.unreadable, strict, change, project.place_in_repository)
+
+    def gate(self, only: Sequence[str] = (), strict: bool = False) -> Report:
+        """The report as it is shown, which names the change under review even if no rule has read it."""
+        if self.project.repository and self.project.git.top:
+            with suppress(CaspError):
+                self.project.review.branches.start()
+        return self.described(self.check(only, strict))
+
+    def described(self, report: Report) -> Report:
+        return report._replace(change=self._change()) if self.project.repository else report
+
+    def _change(self) -> "Span | None":
+        with suppress(CaspError):
+            return self.project.review.span
+        return None
 
     def _check(self, only: Sequence[str], where: Choice | None, findings: list[Finding]) -> None:
         try:
@@ -136,6 +161,8 @@ class Runner:
             if not (matching or self.setup_problems):
                 hint = suggestion(glob, self.rule_set.codes) or "`casp rules` lists them"
                 raise UsageError(f"--only '{glob}' matches no rule; {hint}")
+            if matching and all(map(self.policy.is_off, matching)):
+                raise UsageError(f"--only '{glob}' matches only rules that casp/config.yaml turns off")
             codes.update(matching)
         return [rule for code, rule in self.rule_set.rules.items() if code in codes]
 
@@ -163,13 +190,17 @@ class Runner:
         return [_finding(rule, outcome) for outcome in outcomes]
 
     def _broken(self, rule: Predicate, failure: Failure) -> Finding:
+        blocks = tuple(action for action in rule.may_block if action != PUSH)
+        if isinstance(cause := failure.__cause__, MissingHistory):
+            finding = engine_checks.CHECK_COMPLETES.finding(f"{rule.code} cannot be verified in this clone", str(cause))
+            return finding._replace(blocks=blocks)
         source = rule.program.source
         line = source.line((failure.span if failure.span[1] else rule.span)[0])
         place = (None, None) if self.rule_set.package_of(rule) else (source.path, line)
         fix = failure.hint or engine_checks.RULES_RUN.fix.replace("CODE", rule.code)
         detail = f"{source.path}:{line}: {failure.message}"
         finding = engine_checks.RULES_RUN.finding(f"{rule.code} could not be evaluated", detail, rule.code, fix, *place)
-        return finding._replace(blocks=tuple(action for action in rule.may_block if action != PUSH))
+        return finding._replace(blocks=blocks)
 
 
 def incomplete(error: Exception) -> Finding:

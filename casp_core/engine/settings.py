@@ -8,11 +8,10 @@ from casp_core.engine.engine_checks import SETTINGS_ARE_VALID
 from casp_core.engine.finding import Finding
 from casp_core.errors import Malformed, Unreadable
 from casp_core.model.project import Project
-from casp_core.paths import inside
+from casp_core.paths import CONFIG_FILE, inside
 from casp_core.storage.tree import FILE
 from casp_core.text import parse_date, suggestion
 
-CONFIG_FILE = "casp/config.yaml"
 _MISNAMED = ("config.yml", "config.yaml")
 Place = tuple[str | int, ...]
 
@@ -26,6 +25,8 @@ class Waiver(NamedTuple):
 
 
 class Settings:
+    """One project's configuration."""
+
     def __init__(self, project: Project) -> None:
         self.plugins: dict[str, Place] = {}
         self.rule_paths = ["casp/rules", "rules"]
@@ -64,7 +65,7 @@ class Settings:
                     self._refuse((), f"casp/{name} is not read, because of its name", f"move it to {CONFIG_FILE}")
             if "config.yaml" not in names:
                 return None
-            text = project.read_text(CONFIG_FILE)
+            text = project.tree.read_text(CONFIG_FILE)
             if text not in project.cache.table(key):
                 from casp_core.formats.yaml_reader import read_yaml
 
@@ -106,7 +107,7 @@ class Settings:
     def _rule_paths(self, value: Any, place: Place) -> None:
         self.rule_paths = []
         for path, where in self._texts(value, place).items():
-            if not self._project.exists(path):
+            if not self._project.tree.exists(path):
                 self._refuse(where, f"the project has nothing at '{path}'", "name a folder of rules inside the project")
             elif self._project.tree.kind(path) == FILE and not path.lower().endswith(".casp"):
                 self._refuse(where, f"'{path}' is neither a folder nor a .casp file")

@@ -1,15 +1,21 @@
 """Commits and the files that they change."""
 
+import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
+from io import TextIOWrapper
 
-from casp_core.git.process import GitError, literal
+from casp_core.git.process import MissingHistory, literal
 from casp_core.git.repository import Repository
 
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
 _SUBMODULE = "160000"
+_RENAME_LIMIT = 1000
+"""Pairing files that were both moved and edited takes time by the square of their number."""
 
 
 class Change:
@@ -31,19 +37,30 @@ class Change:
     def __repr__(self) -> str:
         return f"Change({self.path!r}, {self.status!r})"
 
-    @cached_property
+    @property
     def added_lines(self) -> list[str]:
         """The lines that the file has now and did not have before, whatever `.gitattributes` says."""
-        before, after = (self._lines(*side) for side in self._sides)
-        unmatched, added = Counter(before), []
-        for line in after:
-            unmatched[line] -= 1
-            if unmatched[line] < 0:
-                added.append(line.decode("utf-8-sig", errors="replace"))
-        return added
+        return _added_lines(self)
 
-    def _lines(self, mode: str, blob: str) -> list[bytes]:
-        return self._repository.history.content(blob).splitlines() if int(mode) and mode != _SUBMODULE else []
+    def _lines(self, side: int) -> Iterator[str]:
+        mode, blob = self._sides[side]
+        if int(mode) and mode != _SUBMODULE:
+            with self._repository.history.open(blob) as stream:
+                encoding = "utf-16" if stream.peek(2)[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
+                # Wide text that has no mark still reads as its letters once the zeros between them are gone.
+                yield from (line.rstrip("\n").replace("\0", "") for line in TextIOWrapper(stream, encoding, "replace"))
+
+
+@lru_cache(maxsize=1)
+def _added_lines(change: Change) -> list[str]:
+    """Only the latest answer is kept, so that memory does not grow with the change."""
+    unmatched, added = Counter(map(hash, change._lines(0))), []
+    for line in change._lines(1):
+        if unmatched.get(key := hash(line)):
+            unmatched[key] -= 1
+        else:
+            added.append(line)
+    return added
 
 
 class Commit:
@@ -53,8 +70,8 @@ class Commit:
     """Its full id."""
     _identified_by = "sha"
 
-    def __init__(self, repository: Repository, sha: str) -> None:
-        self._repository, self.sha = repository, sha
+    def __init__(self, repository: Repository, sha: str, short: str = "", series: "Series | None" = None) -> None:
+        self._repository, self.sha, self._short, self._series = repository, sha, short, series
 
     def __repr__(self) -> str:
         return f"Commit({self.sha!r})"
@@ -72,7 +89,7 @@ class Commit:
     @property
     def short(self) -> str:
         """Its abbreviated id."""
-        return self._repository.short(self.sha) or self.sha
+        return self._short or self._repository.short(self.sha) or self.sha
 
     @property
     def message(self) -> str:
@@ -116,9 +133,13 @@ class Commit:
     @cached_property
     def changes(self) -> list[Change]:
         """What it changes in the project, compared with its first parent."""
+        if self._series and (known := self._series.changes.get(self.sha)) is not None:
+            return known
         parent = self.parents[0] if self.parents else None
         if parent and self._repository.shallow and not self._repository.sha(parent):
-            raise GitError(f"the parent of {self.short} is not in this shallow clone; run `git fetch --unshallow`")
+            raise MissingHistory(
+                f"the parent of {self.short} is not in this shallow clone; run `git fetch --unshallow`"
+            )
         return changes_between(self._repository, parent, self.sha)
 
 
@@ -135,13 +156,39 @@ class Trailers(dict[str, list[str]]):
         return super().__contains__(str(key).capitalize())
 
 
+class Series:
+    """Commits whose changes are asked of git all at once."""
+
+    def __init__(self, repository: Repository, first_parents: dict[str, str]) -> None:
+        self._repository, self._first_parents = repository, first_parents
+
+    @cached_property
+    def changes(self) -> dict[str, list[Change]]:
+        asked = "".join(f"{sha} {parent}\n" for sha, parent in self._first_parents.items())
+        output = self._repository.process.piped(asked.encode(), *_diff(self._repository, "--stdin"))
+        return {sha: [] for sha in self._first_parents} | _parse(self._repository, os.fsdecode(output))
+
+
 def changes_between(repository: Repository, older: str | None, newer: str) -> list[Change]:
-    """With no older commit, `newer` must be a root, and everything in it is added."""
+    """With no older commit, everything in `newer` is added."""
+    older = older or repository.process.piped(b"", "hash-object", "-t", "tree", "--stdin").decode().strip()
+    output = repository.process.piped(b"", *_diff(repository, older, newer))
+    return _parse(repository, os.fsdecode(output)).get("", [])
+
+
+def _diff(repository: Repository, *what: str) -> tuple[str, ...]:
     within = [f"--relative={repository.prefix}/"] if repository.prefix else []
-    options = ("-r", "-z", "-M", "-l0", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none", *within)
-    output = repository.history.run("diff_tree", *options, older or "--root", newer, "--", literal(repository.prefix))
-    fields, changes = iter(output.split("\0")[:-1]), []
+    options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--no-abbrev", "--ignore-submodules=none", *within)
+    return ("diff-tree", *options, *what, "--", literal(repository.prefix))
+
+
+def _parse(repository: Repository, output: str) -> dict[str, list[Change]]:
+    """The changes under each commit id that git names; under "" if it names none."""
+    fields, commit, changes = iter(output.split("\0")[:-1]), "", dict[str, list[Change]]()
     for header in fields:
-        paths = [next(fields) for _ in range(2 if header.split()[-1][0] == "R" else 1)]
-        changes.append(Change(repository, header, paths))
-    return sorted(changes, key=lambda change: change.path)
+        if header[0] != ":":
+            commit = header
+            continue
+        paths = [next(fields) for _ in range(2 if header.rpartition(" ")[2][0] == "R" else 1)]
+        changes.setdefault(commit, []).append(Change(repository, header, paths))
+    return {sha: sorted(found, key=lambda change: change.path) for sha, found in changes.items()}

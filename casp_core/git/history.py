@@ -1,20 +1,50 @@
 """Commits, trees and blobs, read through GitPython and its persistent `cat-file`."""
 
+import io
+import os
 import re
 import subprocess
-from collections.abc import Hashable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from casp_core.git.process import ENVIRONMENT, SETTINGS, Git, GitError
-from casp_core.paths import join
-from casp_core.storage.tree import FILE, FOLDER, LINK, MISSING, SPECIAL, Tree
+from casp_core.git.process import SETTINGS, Git, GitError, stop
+from casp_core.storage.tree import FILE, FOLDER, LINK
 
-if TYPE_CHECKING:
-    import git as gitpython
+SUBMODULE = "submodule"
+_KINDS = {b"40000": FOLDER, b"120000": LINK, b"160000": SUBMODULE}
 
-_CHUNK = 1 << 20
-_KINDS = {b"40000": FOLDER, b"120000": LINK, b"160000": SPECIAL}
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """GitPython can add to the variables that git inherits, but cannot leave any out."""
+    saved = dict(os.environ)
+    try:
+        for key in saved.keys() - variables.keys():
+            del os.environ[key]
+        os.environ.update(variables)
+        yield
+    finally:
+        for key in variables.keys() - saved.keys():
+            del os.environ[key]
+        os.environ.update(saved)
+
+
+class _Answer(io.RawIOBase):
+    """The next so many bytes of a pipe."""
+
+    def __init__(self, pipe: io.BufferedReader, size: int) -> None:
+        self._pipe, self.left = pipe, size
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self._pipe.readinto(memoryview(buffer)[: self.left])) and self.left:
+            raise GitError("git stopped in the middle of an object")
+        self.left -= count
+        return count
 
 
 class History:
@@ -22,49 +52,58 @@ class History:
 
     def __init__(self, top: str, process: Git) -> None:
         self.top, self.process = top, process
+        self._submodules: dict[str, History] = {}
         self._trees: dict[str, dict[str, tuple[str, str]]] = {}
 
     @cached_property
-    def _objects(self) -> "gitpython.Git":
-        import git as gitpython
+    def _batch(self) -> Any:
+        with _environment(self.process.environment):
+            import git as gitpython
 
-        # `Repo` fails on SHA-256 and reftable, and a working folder has its `$NAME`s expanded. Options do neither.
-        objects = gitpython.Git()
-        objects.set_persistent_git_options(C=self.top, git_dir=".git", work_tree=".", c=list(SETTINGS))
-        objects.update_environment(**ENVIRONMENT)
-        return objects
+            # `Repo` fails on SHA-256 and reftable, and a working folder has its `$NAME`s expanded. Options do neither.
+            objects = gitpython.Git()
+            objects.set_persistent_git_options(C=self.top, git_dir=".git", work_tree=".", c=list(SETTINGS))
+            # GitPython's own reader of these answers refuses SHA-256 ids.
+            return objects.cat_file(batch=True, istream=subprocess.PIPE, as_process=True)
+
+    def _stop(self) -> None:
+        if batch := vars(self).pop("_batch", None):
+            stop(batch.proc)
 
     def close(self) -> None:
-        if batch := vars(self).pop("_batch", None):
-            batch.stdin.close()
-            batch.proc.wait()
+        self._stop()
+        for submodule in self._submodules.values():
+            submodule.close()
+            submodule.process.close()
 
-    def run(self, command: str, *args: str) -> str:
-        from git import GitCommandError
-
+    @contextmanager
+    def open(self, name: str) -> Iterator[io.BufferedReader]:
+        """An object's bytes, as a stream."""
+        answer = None
         try:
-            output: bytes = getattr(self._objects, command)(*args, stdout_as_string=False)
-        except GitCommandError as error:
-            raise GitError(f"git {command}: {error.stderr.strip().removeprefix('stderr: ')}") from None
-        return output.decode(errors="surrogateescape")
-
-    @cached_property
-    def _batch(self) -> Any:
-        # GitPython's own reader of these answers refuses SHA-256 ids.
-        return self._objects.cat_file(batch=True, istream=subprocess.PIPE, as_process=True)
+            self._batch.stdin.write(f"{name}\n".encode())
+            self._batch.stdin.flush()
+            if len(header := self._batch.stdout.readline().split()) != 3:
+                self.process.require_whole()
+                raise GitError(f"git has no object {name}; the clone may be shallow or damaged")
+            answer = _Answer(self._batch.stdout, int(header[2]))
+            yield io.BufferedReader(answer)
+        finally:
+            # What is left of an answer would be taken for the start of the next.
+            if not answer or answer.left or self._batch.stdout.read(1) != b"\n":
+                self._stop()
 
     def content(self, name: str, most: int = -1) -> bytes:
         """Up to `most` bytes of an object, or all of them for -1."""
-        self._batch.stdin.write(f"{name}\n".encode())
-        self._batch.stdin.flush()
-        answers = self._batch.stdout
-        if len(header := answers.readline().split()) != 3:
-            raise GitError(f"git has no object {name}; the clone may be shallow, partial or damaged")
-        size = int(header[2])
-        data: bytes = answers.read(size if most < 0 else min(size, most))
-        for left in range(size + 1 - len(data), 0, -_CHUNK):
-            answers.read(min(left, _CHUNK))
-        return data
+        with self.open(name) as stream:
+            return stream.read(most)
+
+    def submodule(self, path: str) -> "History | None":
+        """None unless it is checked out."""
+        top = os.path.join(self.top, path)
+        if path not in self._submodules and os.path.lexists(os.path.join(top, ".git")):
+            self._submodules[path] = History(top, Git(top))
+        return self._submodules.get(path)
 
     def tree(self, name: str) -> dict[str, tuple[str, str]]:
         """The kind and id of each entry of a tree, which is named by a full id."""
@@ -78,33 +117,3 @@ class History:
                 for mode, entry, target in rows
             }
         return self._trees[name]
-
-
-class CommitTree(Tree):
-    """A project's files as one commit holds them."""
-
-    cache_name = "commit"
-
-    def __init__(self, history: History, commit: str, prefix: str) -> None:
-        super().__init__()
-        self._history, self._commit, self._prefix = history, commit, prefix
-
-    def _rows(self, folder: str) -> dict[str, tuple[str, str]]:
-        rows = self._history.tree(self._commit)
-        for name in filter(None, join(self._prefix, folder).split("/")):
-            kind, sha = rows.get(name, (MISSING, ""))
-            rows = self._history.tree(sha) if kind == FOLDER else {}
-        return rows
-
-    def raw_entries(self, folder: str) -> dict[str, str]:
-        return {name: kind for name, (kind, _) in self._rows(folder).items()}
-
-    def raw_bytes(self, path: str, most: int) -> bytes:
-        folder, _, name = path.rpartition("/")
-        return self._history.content(self._rows(folder)[name][1], most)
-
-    def raw_target(self, path: str) -> str:
-        return self.raw_bytes(path, 4096).decode(errors="surrogateescape")
-
-    def raw_stamps(self, folder: str) -> dict[str, Hashable]:
-        return {name: sha for name, (kind, sha) in self._rows(folder).items() if kind == FILE}

@@ -11,23 +11,41 @@ _ANY_FLAG = 0xFFF
 _LARGEST = 1 << 19
 
 
-def has_no_flags(top: str, id_bytes: int) -> bool:
-    """True only for a small index in the usual format in which no entry is marked. Of any other, git must be asked."""
+def plain_entries(top: str, id_bytes: int) -> bytes | None:
+    """The entries of a small index in the usual format, if none is marked. Of any other index, git must be asked."""
     try:
         if os.path.getsize(path := f"{top}/.git/index") > _LARGEST:
-            return False
+            return None
         with open(path, "rb") as file:
             index = file.read()
     except OSError:
-        return False
+        return None
     if not index.startswith(_VERSION_2):
-        return False
+        return None
     entry, before_flags = _HEADER, _STAT_DATA + id_bytes
     for _ in range(int.from_bytes(index[len(_VERSION_2) : _HEADER])):
         at = entry + before_flags
         if at + 2 > len(index) or (flags := index[at] << 8 | index[at + 1]) >= _ANY_FLAG:
-            return False
+            return None
         # The path follows, and then 1 to 8 zeros up to a multiple of 8.
         entry += (before_flags + 2 + flags + 8) & ~7
     # A checksum ends the file. A split index keeps most of its entries in another.
-    return entry + id_bytes <= len(index) and _SPLIT not in index[entry:]
+    return index[:entry] if entry + id_bytes <= len(index) and _SPLIT not in index[entry:] else None
+
+
+def has_entry(entries: bytes, path: str) -> bool:
+    name = os.fsencode(path)
+    return len(name) < _ANY_FLAG and len(name).to_bytes(2) + name + b"\0" in entries
+
+
+def may_leave_out(top: str) -> bool:
+    """Whether the index could mark a file as left out of the checkout, which version 2 cannot."""
+    git_folder = os.path.join(top, ".git")
+    try:
+        if not os.path.isdir(git_folder):
+            with open(git_folder, encoding="utf-8") as link:
+                git_folder = os.path.join(top, link.read().removeprefix("gitdir:").strip())
+        with open(os.path.join(git_folder, "index"), "rb") as file:
+            return file.read(len(_VERSION_2)) != _VERSION_2 or os.path.exists(f"{git_folder}/info/sparse-checkout")
+    except (OSError, ValueError):
+        return False

@@ -1,10 +1,11 @@
 """Lists of commits, and single files as commits hold them."""
 
+import re
 from typing import NamedTuple
 
 from casp_core.errors import CaspError
 from casp_core.git.commits import Commit
-from casp_core.git.process import literal
+from casp_core.git.process import MissingHistory, literal
 from casp_core.git.repository import Repository
 
 
@@ -14,11 +15,13 @@ class LogEntry(NamedTuple):
     sha: str
     short: str
     subject: str
+    first_parent: str
 
 
 def _log(repository: Repository, *arguments: str) -> list[LogEntry]:
-    lines = repository.process.formatted("rev-list", "--format=%H %h %s", *arguments)
-    return [LogEntry(*line.split(" ", 2)) for line in lines]
+    lines = repository.process.formatted("rev-list", "--format=%H %h %P%x00%s", *arguments)
+    rows = ((ids.split(), subject) for ids, _, subject in (line.partition("\0") for line in lines))
+    return [LogEntry(ids[0], ids[1], subject, "".join(ids[2:3])) for ids, subject in rows]
 
 
 def commits_between(repository: Repository, older: str, newer: str) -> list[LogEntry]:
@@ -27,7 +30,7 @@ def commits_between(repository: Repository, older: str, newer: str) -> list[LogE
     # Where a shallow clone is cut off, git takes a commit for a root although it names parents.
     roots = _log(repository, span, "--max-parents=0", "--") if repository.shallow else []
     if any(Commit(repository, root.sha).parents for root in roots):
-        raise CaspError(f"this shallow clone lacks some commits of {older}..{newer}; run `git fetch --unshallow`")
+        raise MissingHistory(f"this shallow clone lacks some commits of {older}..{newer}; run `git fetch --unshallow`")
     return _log(repository, span, "--reverse", "--topo-order", "--")
 
 
@@ -75,3 +78,12 @@ def stored_text(repository: Repository, where: str, path: str) -> str:
 def stored_paths(repository: Repository, commit: str, folder: str = "") -> list[str]:
     """Every file of a commit under a folder, both spelled from the top of the repository."""
     return repository.process.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", literal(folder))
+
+
+def first_touching(repository: Repository, *patterns: str) -> LogEntry | None:
+    """The oldest commit in the tip's history that changed a project file which matches one of some globs."""
+    folder = re.sub(r"[][*?\\]", r"\\\g<0>", f"{repository.prefix}/".lstrip("/"))
+    paths = [f":(glob,icase){folder}{pattern}" for pattern in patterns]
+    entries = _log(repository, "--topo-order", repository.resolve("HEAD"), "--", *paths)
+    # Under a list of paths, git names as parent the nearest ancestor that touches them too.
+    return entries[-1]._replace(first_parent=repository.sha(f"{entries[-1].sha}^") or "") if entries else None

@@ -1,7 +1,9 @@
 """git as a child process: started early, run side by side, and deaf to settings that would change or run things."""
 
 import os
+import re
 import subprocess
+from contextlib import suppress
 
 from casp_core.errors import CaspError
 
@@ -20,16 +22,22 @@ ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": "",
     "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",  # An older git would fetch what a partial clone lacks.
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
-# Any other GIT_ variable could point git at another repository or index, as a hook's do.
-_KEPT = ("GIT_CONFIG", "GIT_EXEC_PATH")
+# Any other GIT_ variable could point git at another repository, or change what a path or a setting means.
+_KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+_PROMISORS = ("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
 NO_GIT = "git is not installed, or is not on PATH"
 
 
 class GitError(CaspError):
     """git could not answer."""
+
+
+class MissingHistory(GitError):
+    """The clone is shallow or partial, and lacks what was asked for."""
 
 
 class Git:
@@ -40,8 +48,7 @@ class Git:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._command = [self.program, "-C", folder, *(word for setting in SETTINGS for word in ("-c", setting))]
-        inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_KEPT)}
-        self._environment = inherited | ENVIRONMENT
+        self.environment = _environment()
         self._running: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._answers: dict[tuple[str, ...], tuple[int, bytes, bytes]] = {}
 
@@ -49,7 +56,7 @@ class Git:
         try:
             pipe = subprocess.PIPE
             return subprocess.Popen(
-                [*self._command, *args], stdin=stdin, stdout=pipe, stderr=pipe, env=self._environment
+                [*self._command, *args], stdin=stdin, stdout=pipe, stderr=pipe, env=self.environment
             )
         except FileNotFoundError:
             raise GitError(NO_GIT) from None
@@ -63,13 +70,13 @@ class Git:
         if args not in self._answers:
             self.start(*args)
             process = self._running.pop(args)
-            output, errors = process.communicate()
+            output, errors = _communicate(process)
             self._answers[args] = process.returncode, output, errors
         return self._answers[args]
 
     def text(self, *args: str) -> str:
         """The output of a command that must succeed, without its last line end."""
-        return os.fsdecode(_checked(*self._answer(args))).removesuffix("\n")
+        return os.fsdecode(self._checked(*self._answer(args))).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
         """Like `text`, but None where the command answers "no" by exiting with 1."""
@@ -83,24 +90,55 @@ class Git:
         """The lines of a `rev-list --format`, without the one that git puts above each."""
         return self.text(*args).split("\n")[1::2]
 
-    def piped(self, given: bytes, *args: str, no: int = 0) -> bytes:
-        """The output for some input. `no` is the exit code by which the command says that it found nothing."""
+    def piped(self, given: bytes, *args: str) -> bytes:
         process = self._spawn(args, subprocess.PIPE)
-        output, errors = process.communicate(given)
-        return _checked(0 if process.returncode == no else process.returncode, output, errors)
+        output, errors = _communicate(process, given)
+        return self._checked(process.returncode, output, errors)
 
     def close(self) -> None:
         while self._running:
-            process = self._running.popitem()[1]
-            process.kill()
-            process.communicate()
+            stop(self._running.popitem()[1])
+
+    def _checked(self, code: int, output: bytes, errors: bytes) -> bytes:
+        if code:
+            lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
+            if re.search(rb"promisor|lazy fetch|unable to read|bad object", errors):
+                self.require_whole()
+            raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")
+        return output
+
+    def require_whole(self) -> None:
+        """Name a partial clone as the cause of a missing object, if this is one."""
+        if self._answer(_PROMISORS)[0] == 0:
+            raise MissingHistory("this partial clone lacks the files of earlier commits; clone it without --filter")
 
 
-def _checked(code: int, output: bytes, errors: bytes) -> bytes:
-    if code:
-        lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
-        raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")
-    return output
+def _environment() -> dict[str, str]:
+    """Of the settings given in variables, only `safe.directory` is kept, without which a container reads nothing."""
+    given = os.environ
+    inherited = {key: value for key, value in given.items() if key[:4] != "GIT_" or key in _KEPT}
+    keys = (key for key in given if key.startswith("GIT_CONFIG_KEY_") and given[key].lower() == "safe.directory")
+    safe = [given.get(key.replace("KEY", "VALUE"), "") for key in keys]
+    if parameters := given.get("GIT_CONFIG_PARAMETERS"):
+        safe += re.findall(r"(?i)'safe\.directory(?:'='|=)([^']*)'", parameters)
+    for n, folder in enumerate(safe):
+        inherited |= {f"GIT_CONFIG_KEY_{n}": "safe.directory", f"GIT_CONFIG_VALUE_{n}": folder}
+    return inherited | ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(safe))}
+
+
+def _communicate(process: subprocess.Popen[bytes], given: bytes | None = None) -> tuple[bytes, bytes]:
+    try:
+        return process.communicate(given)
+    except BaseException:
+        # A rule has run out of time, or the user has interrupted.
+        stop(process)
+        raise
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with suppress(OSError), process:
+        pass
 
 
 def blanked(key: str) -> tuple[str, ...]:

@@ -1,8 +1,10 @@
 """Branches, remotes, and where hooks live."""
 
 import os
+from collections.abc import Iterable
 
-from casp_core.git.repository import Repository
+from casp_core.git.repository import Repository, is_hex
+from casp_core.paths import STATE_FILE
 
 
 def branch_names(repository: Repository) -> set[str]:
@@ -16,15 +18,6 @@ def full_name(repository: Repository, rev: str) -> str | None:
     return repository.process.maybe("rev-parse", "--symbolic-full-name", "--verify", "-q", "--end-of-options", rev)
 
 
-def is_published(repository: Repository, commit: str) -> bool:
-    """Whether a remote is known to have a commit."""
-    return not repository.process.text("rev-list", "-1", commit, "--not", "--remotes", "--")
-
-
-def require_object(repository: Repository, name: str) -> None:
-    repository.process.text("cat-file", "-e", "--end-of-options", name)
-
-
 def hooks_path(repository: Repository) -> str | None:
     """The setting `core.hooksPath`."""
     return repository.process.maybe("config", "--get", "core.hooksPath")
@@ -35,3 +28,36 @@ def hook_files(repository: Repository, name: str) -> tuple[str, str]:
     top, ask = repository.require(), repository.process.text
     usual = os.path.join(top, ask("rev-parse", "--git-common-dir"), "hooks", name)
     return os.path.normpath(usual), os.path.normpath(os.path.join(top, ask("rev-parse", "--git-path", f"hooks/{name}")))
+
+
+def remotes(repository: Repository) -> list[str]:
+    return repository.process.text("remote").split()
+
+
+def local_tips(repository: Repository) -> dict[str, str]:
+    """The id that each local branch and tag names, by the ref's full name."""
+    lines = repository.process.text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags")
+    return dict(map(str.split, lines.splitlines()))
+
+
+def commits_behind(repository: Repository, names: list[str]) -> dict[str, str]:
+    """The commit that each id or ref leads to. One that is unknown here, or a tag of a file, is left out."""
+    asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
+    answers = (
+        repository.process.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
+    )
+    return {name: sha for name, sha in zip(names, answers, strict=True) if is_hex(sha)}
+
+
+def unpublished(repository: Repository, commits: Iterable[str], remote: str) -> dict[str, list[str]]:
+    """The parents of each commit that these lead to, and that a remote is not known to have."""
+    asked = "".join(f"{sha}\n" for sha in commits).encode()
+    lines = repository.process.piped(asked, "rev-list", "--parents", "--stdin", "--not", f"--remotes={remote}/*")
+    return {sha: parents for sha, *parents in map(str.split, lines.decode().splitlines())}
+
+
+def holds_project(repository: Repository) -> bool:
+    """Whether git tracks a state file or a link to its folder, or would add one."""
+    wanted = (f":(glob)**/{STATE_FILE}", ":(glob)**/casp")
+    paths = repository.process.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *wanted)
+    return any(os.path.isfile(f"{repository.top}/{path.removesuffix('/state.json')}/state.json") for path in paths)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from casp_core.cache import Cache
 from casp_core.errors import CaspError
-from casp_core.git.index import has_no_flags
-from casp_core.git.process import Git, GitError, literal
-from casp_core.git.status import FILTERS, Scan, ignored_among
+from casp_core.git import index
+from casp_core.git.process import Git, GitError, MissingHistory, literal
+from casp_core.git.status import FILTERS, Scan
 from casp_core.paths import find_git_root
 
 if TYPE_CHECKING:
@@ -40,12 +40,11 @@ class Repository:
         self,
         root: str,
         *,
-        base: str | None = None,
         revision: str | None = None,
         history: "History | None" = None,
         cache: Cache | None = None,
     ) -> None:
-        self.root, self.base, self.revision = root, base, revision
+        self.root, self.revision = root, revision
         self.top = history.top if history else find_git_root(root)
         self.prefix = root[len(self.top or root) :].replace("\\", "/").strip("/")
         self.tip = revision or "HEAD"
@@ -160,7 +159,7 @@ class Repository:
         if not self.head:
             raise CaspError(f"'{rev}' names no commit: this branch has no commits yet")
         if self.shallow:
-            raise CaspError(f"'{rev}' is not in this shallow clone; check it, or run `git fetch --unshallow`")
+            raise MissingHistory(f"'{rev}' is not in this shallow clone; check it, or run `git fetch --unshallow`")
         if (relative := re.fullmatch(r"([^~^]+)[~^][\d~^]*", rev)) and self.sha(relative[1]):
             raise CaspError(f"unknown revision '{rev}': the history of {relative[1]} does not go back that far")
         raise CaspError(f"unknown revision '{rev}'")
@@ -188,6 +187,9 @@ class Repository:
 
     def merge_base(self, *commits: str) -> str | None:
         """The nearest commit that the first shares with any of the others."""
+        first, *others = commits
+        if first == self.head and len(set(others)) == 1 and others[0] in self._latest:
+            return others[0]
         return self.process.maybe("merge-base", *commits)
 
     def _difference(self, older: str, newer: str) -> tuple[str, ...]:
@@ -217,17 +219,17 @@ class Repository:
         return ("--full-history", "--", literal(self.prefix)) if self.prefix else ("--",)
 
     @cached_property
-    def _unflagged(self) -> bool:
-        return self.head is not None and has_no_flags(self.process.folder, len(self.head) // 2)
+    def _index_entries(self) -> bytes | None:
+        return index.plain_entries(self.process.folder, len(self.head) // 2) if self.head else None
+
+    def tracks(self, path: str) -> bool:
+        """True if a glance at the index finds the file. Otherwise git must be asked."""
+        return index.has_entry(self._index_entries or b"", self.in_repository(path))
 
     def scan(self, folders: list[str], ignored: bool = True) -> Scan:
-        return Scan(self.process, [self.in_repository(folder) for folder in folders], ignored, self._unflagged)
-
-    def ignored_among(self, paths: list[str]) -> list[str]:
-        """Those of some files that git ignores and does not track."""
-        if self.revision or self.problem:
-            return []
-        return [self.in_project(path) for path in ignored_among(self.process, map(self.in_repository, paths))]
+        return Scan(
+            self.process, [self.in_repository(folder) for folder in folders], ignored, self._index_entries is not None
+        )
 
     def status(self, folders: list[str], ignored: bool = True) -> dict[str, str]:
         """git's two-letter code for each uncommitted, untracked (`??`) or ignored (`!!`) file under the folders."""

@@ -1,100 +1,156 @@
 """The change under review: where it starts, and the commits in it."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from casp_core.git import log, refs
-from casp_core.git.commits import Change, Commit, changes_between
-from casp_core.git.process import GitError
+from casp_core.git.commits import Change, Commit, Series, changes_between
+from casp_core.git.default_branch import Branches
+from casp_core.git.process import GitError, MissingHistory
 from casp_core.git.repository import Repository
-
-_DEFAULTS = (
-    *("refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master"),
-    *("refs/remotes/origin/trunk", "refs/remotes/origin/develop", "refs/heads/trunk", "refs/heads/develop"),
-)
+from casp_core.git.target import Target
+from casp_core.paths import CONFIG_FILE, STATE_FILE
 
 
-def merge_base(repository: Repository, other: str) -> str | None:
-    found = repository.merge_base(repository.resolve(other), repository.resolve("HEAD"))
-    if not found and repository.shallow:
-        raise GitError(f"this shallow clone does not reach back to {other}; run `git fetch --unshallow`")
-    return found
+class Span(NamedTuple):
+    """Which change was judged."""
+
+    branch: str | None
+    base: str | None
+    """The commit that it starts from. None if it is the tip alone, or reaches back to the first commit."""
+    head: str
+    reason: str
+    """How its start was chosen."""
 
 
-def upstream(repository: Repository) -> str | None:
-    if not repository.branch:
-        return None
-    ref = repository.process.text("for-each-ref", "--format=%(upstream)", f"refs/heads/{repository.branch}")
-    return ref if repository.sha(ref) else None
-
-
-def default_branch(repository: Repository) -> str | None:
-    """The ref that work is merged into, unless that is the branch being judged."""
-    remote_head = "refs/remotes/origin/HEAD"
-    lines = repository.process.text(
-        "for-each-ref", "--format=%(refname) %(symref)", remote_head, *_DEFAULTS
-    ).splitlines()
-    refs = {words[0]: words[-1] for words in map(str.split, lines)}
-    ref = next((refs[name] for name in (remote_head, *_DEFAULTS) if name in refs), None)
-    name = ref and ref.removeprefix("refs/remotes/origin/").removeprefix("refs/heads/")
-    return None if name == repository.branch else ref
-
-
-def branch_start(repository: Repository, commit: str) -> str | None:
-    """Where a commit's branch left the default one, whose local copy may be ahead of the remote's."""
-    if not (default := default_branch(repository)):
-        return None
-    local = default.replace("refs/remotes/origin/", "refs/heads/", 1)
-    copies = [ref for ref in dict.fromkeys((default, local)) if repository.sha(ref)]
-    return repository.merge_base(commit, *copies) if copies else None
-
-
-def _review_base(repository: Repository) -> str | None:
-    """The commit that the change starts from, or None when the change is the tip alone."""
-    if not repository.head:
-        repository.require()
-        return None
-    if repository.base:
-        if base := merge_base(repository, repository.base):
-            return base
-        raise GitError(f"{repository.base} shares no history with the commit being checked")
-    if tracked := upstream(repository):
-        return merge_base(repository, tracked)
-    default = default_branch(repository)
-    base = merge_base(repository, default) if default else None
-    # A commit that the default branch already holds is on no other branch.
-    return None if base == repository.head and not repository.branch else base
+ALONE, WHOLE = "this commit alone", "the whole history"
 
 
 class Review:
     """The commit being checked, and the change that leads up to it."""
 
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, target: Target) -> None:
+        self._repository, self._target = repository, target
+        self.branches = Branches(repository, target.default_branch)
+
+    @property
+    def branch(self) -> str | None:
+        """The branch that the change is for."""
+        repository = self._repository
+        if self._target.branch or repository.revision or not repository.head:
+            return self._target.branch or repository.branch
+        return self.branches.checked_out
 
     @cached_property
+    def span(self) -> Span | None:
+        """None before the first commit."""
+        self._repository.require()
+        if not (head := self._repository.head):
+            return None
+        base, reason = self._start(head)
+        return Span(self.branch, base, head, reason)
+
+    @property
+    def was_asked(self) -> bool:
+        return "span" in vars(self)
+
+    @property
     def base(self) -> str | None:
-        return _review_base(self._repository)
+        return self.span.base if self.span else None
+
+    def _start(self, head: str) -> tuple[str | None, str]:
+        target, git = self._target, self._repository
+        if target.base:
+            return self._named_base(head, target.base), "since the base that was given"
+        if target.alone:
+            return None, ALONE
+        if target.request_base:
+            # The branch may have moved on since the event, and the merge that is checked builds on its new tip.
+            named = self._named_base(head, target.request_base)
+            later = git.merge_base(head, named, *self.branches.published(self.branch))
+            return later if later and later != head else named, f"the request to merge into {self.branch}"
+        default = self.branches.default
+        if self.branch != default and (base := self._fork_from(default, head)):
+            # A commit that the default branch already holds is on no other branch.
+            return (None, ALONE) if base == head and not self.branch else (base, f"the branch since it left {default}")
+        return self._unpublished(head)
+
+    def _named_base(self, head: str, name: str) -> str:
+        if base := self._shared_with(head, [self._repository.resolve(name)], name):
+            return base
+        raise GitError(f"{name} shares no history with the commit being checked")
+
+    def _shared_with(self, head: str, commits: list[str], name: str | None) -> str | None:
+        base = self._repository.merge_base(head, *commits) if commits else None
+        if commits and not base and self._repository.shallow:
+            raise MissingHistory(f"this shallow clone does not reach back to {name}; run `git fetch --unshallow`")
+        return base
+
+    def _fork_from(self, default: str | None, head: str) -> str | None:
+        commits, local = self.branches.published(default), self.branches.local(default)
+        # A push also publishes whatever the default branch holds here alone.
+        if not commits and local and not (self._target.is_push and not self.branches.fetched):
+            commits = [local.sha]
+        if default and not commits and self.branch and self._repository.shallow:
+            raise MissingHistory(f"this shallow clone lacks {default}; fetch it, or use fetch-depth: 0 in CI")
+        return self._shared_with(head, commits, default)
+
+    def _unpublished(self, head: str) -> tuple[str | None, str]:
+        """On the default branch, or where there is none to compare with: what the remote does not have yet."""
+        git, target = self._repository, self._target
+        replaced = git.sha(target.replaces) if target.replaces else None
+        if target.replaces and not replaced and git.shallow:
+            git.resolve(target.replaces)
+        if replaced and (base := self._shared_with(head, [replaced], self.branch)):
+            return base, "what this push adds"
+        published = self.branches.published(self.branch) if self.branch else []
+        if (base := self._shared_with(head, published, self.branch)) and not (base == head and target.is_push):
+            return base, "what is not pushed yet"
+        if base and target.replaces:
+            # A forced push has replaced commits that this clone never had.
+            return None, ALONE
+        local = self.branches.local(self.branch)
+        if local and not local.is_checked_out and not (git.revision or target.is_push):
+            return self._shared_with(head, [local.sha], self.branch), f"what {self.branch} does not have"
+        if not (target.is_push or (self.branch and refs.remotes(git))):
+            return None, ALONE
+        first = log.first_touching(git, "**/*.casp", CONFIG_FILE) or log.first_touching(git, STATE_FILE)
+        return (
+            (first.first_parent, "a first push, from where the rules begin")
+            if first and first.first_parent
+            else (None, WHOLE)
+        )
 
     def commits_since(self, base: str | None) -> list[Commit]:
-        """Oldest first. With no base, the tip alone."""
-        repository = self._repository
-        if not repository.head:
+        """Oldest first. With no base, those of the change under review."""
+        git = self._repository
+        if not (base or self.span):
             return []
-        shas = [entry.sha for entry in reversed(log.commits_since(repository, base))] if base else [repository.head]
-        return [Commit(repository, sha) for sha in shas]
+        if not base and self.span and self.span.reason != WHOLE:
+            return [Commit(git, self.span.head)]
+        entries = log.commits_since(git, base)[::-1]
+        series = Series(git, {entry.sha: entry.first_parent for entry in entries if entry.first_parent})
+        return [Commit(git, entry.sha, entry.short, series) for entry in entries]
 
     def changes_since(self, base: str | None) -> list[Change]:
-        repository = self._repository
-        if not repository.head:
+        if not self.span:
             return []
-        if base:
-            return changes_between(repository, base, repository.head)
-        return Commit(repository, repository.head).changes
+        if base or self.span.reason == WHOLE:
+            return changes_between(self._repository, base, self.span.head)
+        return Commit(self._repository, self.span.head).changes
 
     def commit(self, rev: str) -> Commit | None:
         sha = self._repository.sha(rev)
         return Commit(self._repository, sha) if sha else None
 
     @property
-    def branches(self) -> list[str]:
+    def branch_names(self) -> list[str]:
         return sorted(refs.branch_names(self._repository))
+
+    def branch_start(self, commit: str) -> str | None:
+        """Where a commit's branch left the default one, whose local copy may be ahead of the remote's."""
+        default = self.branches.default
+        if not default or default == self._repository.branch:
+            return None
+        copies = [*self.branches.published(default), *(ref.sha for ref in filter(None, [self.branches.local(default)]))]
+        return self._repository.merge_base(commit, *copies) if copies else None

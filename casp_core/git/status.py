@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
 
 from casp_core.git.process import Git, blanked, literal
 from casp_core.paths import steps
@@ -90,14 +89,3 @@ class Scan:
         asked = os.fsencode("".join(f"./{path}\n" for path in blobs))
         hashes = self._git.piped(asked, *self._options, "hash-object", "--stdin-paths").decode().split()
         return codes | {path: " M" for path, now in zip(blobs, hashes, strict=True) if now != blobs[path]}
-
-
-def ignored_among(git: Git, paths: Iterable[str]) -> list[str]:
-    """git refuses to be asked about a path behind a link or in a submodule, so those are left out."""
-
-    def is_ours(folder: str) -> bool:
-        return not (os.path.islink(place := f"{git.folder}/{folder}") or os.path.lexists(f"{place}/.git"))
-
-    asked = "".join(f"./{path}\0" for path in paths if all(map(is_ours, steps(path)[:-1])))
-    found = git.piped(os.fsencode(asked), "--work-tree=.", "check-ignore", "-z", "--stdin", no=1)
-    return [path.removeprefix("./") for path in os.fsdecode(found).split("\0") if path]

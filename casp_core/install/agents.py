@@ -83,7 +83,7 @@ def _put(changes: ChangeSet, path: str, text: str | None, what: str, removing: b
 
 
 def _put_skill(changes: ChangeSet, text: str | None) -> None:
-    old = None if _text(changes, SKILL) is None else changes.project.read_text(SKILL)
+    old = None if _text(changes, SKILL) is None else changes.project.tree.read_text(SKILL)
     if old is not None and not is_unedited(old):
         changes.notes.append(f"{SKILL}: left as it is, since it holds your own text")
     elif old != text:

@@ -50,13 +50,13 @@ def _git(project: Project) -> Iterator[Check]:
     if project.git.problem:
         return
     hook = GitHook(project.git)
-    moved = hook.hooks_path and f"it is {hook.hooks_path}; the pre-push hook there must run `casp pre-push`"
+    moved = hook.hooks_path and f"it is {hook.hooks_path}, so casp's hook cannot be installed, and another must run it"
     yield _check("git.hooks_path", "core.hooksPath", moved, "not set", WARN)
     yield _check("hook.pre_push", "pre-push hook", hook.trouble, hook.active_path, WARN)
 
 
 def _state(project: Project) -> Iterator[Check]:
-    present = project.exists(STATE_FILE)
+    present = project.tree.exists(STATE_FILE)
     yield _check("state.present", "state file", None if present else "there is none; run `casp init`", STATE_FILE)
     if not present:
         return

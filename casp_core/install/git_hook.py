@@ -4,20 +4,18 @@ import os
 import re
 import shlex
 import sys
+from functools import cached_property
 
 from casp_core.errors import CaspError
 from casp_core.git import refs
 from casp_core.git.repository import Repository
+from casp_core.install import hook_managers
 from casp_core.paths import backup_names
 from casp_core.planning.template_files import shipped
 from casp_core.storage.local import cannot_write, replace_file
 
+_NO_PROJECT = "git sees no casp project here, so the hook would run no rules; `casp init` starts one"
 _MARK = b"# CASP-MANAGED-HOOK"
-_HOW_TO_ADD = (
-    "    casp pre-push || exit 1",
-    "It reads the push from standard input. If another command there does too, as `git lfs` does, start the hook",
-    'with `refs=$(cat)`, and put `echo "$refs" |` before each of them.',
-)
 
 
 def script() -> str:
@@ -33,14 +31,43 @@ def _read(path: str) -> bytes | None:
 
 
 def _is_as_written(content: bytes) -> bool:
-    """Whether it is casp's script and no more, whichever Python it names."""
-    return re.sub(rb"(?m)^python=.*", b"python=@PYTHON@", content, count=1) == shipped("pre-push").encode()
+    """Whether it is casp's script and no more, whichever Python it names and whether or not it passes arguments on."""
+
+    def bare(text: bytes) -> bytes:
+        return re.sub(rb'(?m)^python=.*| "\$@"', b"", text)
+
+    return bare(content) == bare(shipped("pre-push").encode())
 
 
 class GitHook:
+    """Where casp's hook goes in one repository, and what is there."""
+
     def __init__(self, repository: Repository) -> None:
+        self._top = repository.require()
         self.path, self.active_path = refs.hook_files(repository, "pre-push")
         self.hooks_path = refs.hooks_path(repository)
+        self._repository = repository
+        # pre-commit passes only the first ref on to its own hooks, but all of its input to this file.
+        if self.hooks_path is None and hook_managers.is_pre_commits(self.path):
+            self.path = self.active_path = f"{self.path}.legacy"
+
+    @property
+    def _has_project(self) -> bool:
+        return refs.holds_project(self._repository)
+
+    @property
+    def _is_under_pre_commit(self) -> bool:
+        return self.path.endswith(".legacy")
+
+    @cached_property
+    def _manager(self) -> hook_managers.Manager:
+        return hook_managers.manager_of(self._top, self.active_path)
+
+    @property
+    def how_to_pass_input(self) -> list[str]:
+        if self._is_under_pre_commit:
+            return ["pre-commit names only the first ref. Run `casp install-hook`, whose hook is given them all."]
+        return hook_managers.SHARING_INPUT if self._manager.file.endswith("pre-push") else self._manager.instructions
 
     @property
     def is_casps_alone(self) -> bool:
@@ -51,40 +78,37 @@ class GitHook:
     def trouble(self) -> str | None:
         """Why pushes are not gated by this installation of casp."""
         content = _read(self.active_path)
-        is_managed = content is not None and _MARK in content
-        calls_casp = re.search(rb"(?m)^[^#\n]*\bcasp pre-push", content or b"")
-        if self.hooks_path is not None and not calls_casp:
-            return f"{self.active_path} does not run `casp pre-push`; `casp install-hook` prints the line to add"
-        if content is None:
+        if content is None and self.hooks_path is None:
             return "it is not installed; run `casp install-hook`"
-        if not (is_managed or calls_casp):
-            return "it belongs to another tool, and gates pushes only if that runs `casp pre-push`"
+        if not (content and _MARK in content) and self._manager.trouble:
+            return f"{self._manager.trouble}; `casp install-hook` says what to add"
         if not os.access(self.active_path, os.X_OK):
             return f"{self.active_path} is not executable, so git skips it"
-        if is_managed and content != script().encode():
+        if content and _MARK in content and content != script().encode():
             return "it is not the one that this casp writes; run `casp install-hook`"
-        return None
+        return None if self._has_project else _NO_PROJECT
 
     def _free_backup(self) -> str:
         return next(path for path in backup_names(self.path) if not os.path.lexists(path))
 
     def install(self, force: bool, dry_run: bool) -> list[str]:
-        if self.hooks_path is not None:
-            raise CaspError(
-                f"core.hooksPath is {self.hooks_path}, which casp leaves alone. Add this to the pre-push hook there:",
-                *_HOW_TO_ADD,
-            )
         content, backup, notes = _read(self.path), None, []
+        if self.hooks_path is not None:
+            self._refuse(f"core.hooksPath is {self.hooks_path}, which casp leaves alone.")
         if content is not None and _MARK not in content and not force:
-            raise CaspError(
-                f"{self.path} is not casp's. --force backs it up and replaces it; or add this line to it:", *_HOW_TO_ADD
-            )
+            self._refuse(f"{self.path} is not casp's. --force backs it up and replaces it; or keep it as it is.")
         if content is not None and not _is_as_written(content):
             backup = self._free_backup()
             notes.append(f"moved the hook that was there to {backup}")
         if not dry_run:
             self._write(backup)
-        return [*notes, f"installed {self.path}"]
+        notes.append(f"installed {self.path}{', which pre-commit runs' * self._is_under_pre_commit}")
+        return notes if self._has_project else [*notes, _NO_PROJECT]
+
+    def _refuse(self, why: str) -> None:
+        if not self.trouble:
+            raise CaspError(why, f"{self._manager.file} already runs casp, so there is nothing to add.")
+        raise CaspError(why, *self._manager.instructions)
 
     def _write(self, backup: str | None) -> None:
         staged = f"{self.path}.{os.getpid()}.new"

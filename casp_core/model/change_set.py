@@ -70,6 +70,9 @@ class ChangeSet:
         current = self._files[real] if real in self._files else self._stored(real)
         if data == current:
             return
+        if self.before.tree.is_left_out(real):
+            hint = f"`git sparse-checkout add {real.rpartition('/')[0] or real}` brings it in"
+            raise CaspError(f"{path} cannot be written: this sparse checkout leaves it out; {hint}")
         if current is None:
             self._require_folders(real)
         self._files[real], self._after = data, None

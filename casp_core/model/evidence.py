@@ -8,7 +8,7 @@ from casp_core.errors import GitIsOff, Unreadable
 from casp_core.git import search
 from casp_core.git.repository import is_hex
 from casp_core.model.items import Item
-from casp_core.paths import STATE_FILE, inside, join
+from casp_core.paths import inside, join
 from casp_core.storage.tree import FILE
 
 if TYPE_CHECKING:
@@ -112,20 +112,12 @@ class Evidence:
         return causes
 
     def _ignored(self, paths: set[str]) -> set[str]:
-        """Where git ignores the state too, no clone has the claim. Logs have a rule of their own."""
-        project = self._project
-        real = {
-            project.tree.locate(path)[0]: path for path in paths if not path.startswith(f"{project.state.logs_dir}/")
-        }
-        if not (real and project.repository):
-            return set()
-        found = project.repository.ignored_among([STATE_FILE, *real])
-        return set() if STATE_FILE in found else {real[path] for path in found}
+        return {path for path in paths if not self._project.exists(path)}
 
     def _holds(self, path: str, name: str, past: bool = False) -> bool:
         if (path, past) not in self._words:
             try:
-                text = search.past_lines(self._project.git, path) if past else self._project.read_text(path)
+                text = search.past_lines(self._project.git, path) if past else self._project.tree.read_text(path)
             except Unreadable:
                 return True  # CASP-IO-001 has failed the gate for this file.
             self._words[path, past] = text, set(re.findall(r"\w+", text))

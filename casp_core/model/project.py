@@ -1,6 +1,7 @@
 """A project as one run sees it: a tree, the repository around it, and the date."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -8,9 +9,10 @@ from typing import Any
 
 from casp_core.cache import Cache
 from casp_core.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
-from casp_core.formats.json_reader import read_json
+from casp_core.git.checkout import CheckoutTree
 from casp_core.git.repository import Repository
 from casp_core.git.review import Review
+from casp_core.git.target import Target
 from casp_core.model.documents import Document, DocumentStore
 from casp_core.model.evidence import Evidence
 from casp_core.model.plans import Plans
@@ -18,10 +20,11 @@ from casp_core.model.queue import Queue
 from casp_core.model.queue_state import QueueState
 from casp_core.model.state import State
 from casp_core.model.surface import Surface
-from casp_core.paths import JOURNAL, PLANS_FOLDER, STATE_FILE, find_git_root
-from casp_core.storage.tree import FILE, FOLDER, MISSING, OUTSIDE, Tree
-from casp_core.storage.work_tree import WorkTree
+from casp_core.paths import JOURNAL, PLANS_FOLDER, STATE_FILE, find_git_root, inside, join, steps
+from casp_core.storage.tree import FILE, FOLDER, LINK, MIB, MISSING, OUTSIDE, Tree
 from casp_core.text import parse_date
+
+_LONGEST_TEXT = 64 * MIB
 
 
 def today(chosen: date | str | None = None, default: date | None = None) -> date:
@@ -38,43 +41,73 @@ def today(chosen: date | str | None = None, default: date | None = None) -> date
 class Project:
     """Reads the working tree, a commit or a test's files alike. Paths are relative to the project's root."""
 
-    def __init__(self, root: str, tree: Tree, git: Repository | None, day: date, cache: Cache) -> None:
+    def __init__(
+        self, root: str, tree: Tree, git: Repository | None, day: date, cache: Cache, target: Target | None = None
+    ) -> None:
         self.root, self.tree, self.today, self.cache = root, tree, day, cache
-        self.repository = git
+        self.repository, self._target = git, target or Target()
         self.is_half_written = False
         """Whether a command's write was cut short, and has not been finished."""
+        self.rule_files: list[str] = []
+        """The team's, once they are loaded."""
+        self._close: Callable[[], None] = lambda: None
 
     @classmethod
     def on_disk(
-        cls, root: str, *, use_git: bool = True, base: str | None = None, day: date | str | None = None
+        cls, root: str, *, use_git: bool = True, target: Target | None = None, day: date | str | None = None
     ) -> "Project":
         cache = Cache(find_git_root(root) or root)
-        git = Repository(root, base=base, cache=cache) if use_git else None
-        project = cls(root, WorkTree(root), git, today(day), cache)
-        project.is_half_written = os.path.lexists(os.path.join(root, JOURNAL))
+        git = Repository(root, cache=cache)
+        # Even where no rule may read git, it says which files are the project's.
+        project = cls(root, CheckoutTree(git), git if use_git else None, today(day), cache, target)
+        project.is_half_written, project._close = os.path.lexists(os.path.join(root, JOURNAL)), git.close
         return project
 
     def with_tree(self, tree: Tree) -> "Project":
         """The project as it would be with a command's edits."""
-        return Project(self.root, tree, self.repository, self.today, self.cache)
+        return Project(self.root, tree, self.repository, self.today, self.cache, self._target)
 
     def __enter__(self) -> "Project":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.cache.save()
-        if self.repository:
-            self.repository.close()
+        self._close()
+
+    # What rules and plugins read. None of it is anything that a clone would lack.
+
+    def _is_hidden(self, path: str) -> bool:
+        real, kind = self.tree.locate(path)
+        if kind not in (FILE, FOLDER):
+            return False
+        # CASP-WORKTREE-002 reports an ignored prompt or log.
+        with suppress(CaspError):
+            if self.state.is_or_holds_surface(real) or (real.endswith(".md") and self.state.owns(real)):
+                return False
+        way = steps(inside(path) or "") if real != path else []
+        link = next((step for step in way if self.tree.raw_kind(step) == LINK), real)
+        return not (self.tree.carries(real) and self.tree.carries(link)) and self._is_shared
+
+    @cached_property
+    def _is_shared(self) -> bool:
+        """Where git ignores the state, no clone has a verdict to agree with."""
+        real, kind = self.tree.locate(STATE_FILE)
+        return kind != FILE or self.tree.carries(real)
+
+    def _seen(self, path: str) -> str:
+        if self._is_hidden(path) and self.tree.kind(path) == FILE:
+            raise FileNotFoundError(2, "git ignores it, so no clone has it", path)
+        return path
 
     def exists(self, path: str) -> bool:
         """Whether the project has a file or folder there."""
-        return self.tree.kind(path) not in (MISSING, OUTSIDE)
+        return self.tree.exists(path) and not self._is_hidden(path)
 
-    def is_file(self, path: str) -> bool:
-        return self.tree.is_a(FILE, path)
+    def is_file(self, path: str, even_if_ignored: bool = False) -> bool:
+        return self.tree.is_a(FILE, path) and (even_if_ignored or not self._is_hidden(path))
 
     def is_folder(self, path: str) -> bool:
-        return self.tree.is_a(FOLDER, path)
+        return self.tree.is_a(FOLDER, path) and not self._is_hidden(path)
 
     def is_outside(self, path: str) -> bool:
         """Whether the path leads out of the project, by `..` or by a link."""
@@ -82,40 +115,31 @@ class Project:
 
     def names_in(self, folder: str) -> list[str]:
         """The sorted names in a folder; nothing if it is not one."""
-        return sorted(self.tree.entries(folder))
-
-    def sha256(self, path: str) -> str:
-        """The hex digest of a file of any size."""
-        return self.tree.sha256(path)
-
-    def document(self, path: str) -> Document | None:
-        """The Markdown file at a path, with its frontmatter and sections."""
-        return self.documents.get(path)
-
-    def json_line(self, path: str, *place: str | int) -> int:
-        """The line of a key or element in a JSON file."""
-        from casp_core.formats.json_editor import line_of
-
-        return line_of(self.read_text(path), place)
+        return [name for name in sorted(self.tree.entries(folder)) if not self._is_hidden(join(folder, name))]
 
     def glob(self, pattern: str) -> list[str]:
         """The sorted paths of the files that match."""
-        return self.tree.glob(pattern)
+        return self.tree.glob(pattern, carried=self._is_shared)
+
+    def sha256(self, path: str) -> str:
+        """The hex digest of a file of any size, as git stores it."""
+        return self.tree.sha256(self._seen(path))
+
+    def document(self, path: str) -> Document | None:
+        """The Markdown file at a path, with its frontmatter and sections."""
+        return None if self._is_hidden(path) else self.documents.get(path)
 
     def read_bytes(self, path: str) -> bytes:
         """A file's bytes. Raises FileNotFoundError if there is none."""
-        return self.tree.read_bytes(path)
+        return self.tree.read_bytes(self._seen(path))
 
     def read_text(self, path: str) -> str:
         """A UTF-8 file's text, without a BOM and with `\\n` line ends."""
-        return self.tree.read_text(path)
+        return self.tree.read_text(self._seen(path))
 
     def read_json(self, path: str) -> Any:
         """A JSON file's value. Raises `Malformed`, with the line and the cause."""
-        try:
-            return read_json(self.read_text(path), path)
-        except OverLimit as error:
-            raise self.tree.refuse(path, error.cause) from None
+        return self.tree.read_json(self._seen(path))
 
     def read_yaml(self, path: str) -> Any:
         """A YAML file's value, with every scalar as text. Raises `Malformed`."""
@@ -125,6 +149,25 @@ class Project:
             return read_yaml(self.read_text(path), path)
         except OverLimit as error:
             raise self.tree.refuse(path, error.cause) from None
+
+    def json_line(self, path: str, *place: str | int) -> int:
+        """The line of a key or element in a JSON file."""
+        from casp_core.formats.json_editor import line_of
+
+        return line_of(self.read_text(path), place)
+
+    def digests(self, path: str) -> list[str]:
+        """A file's hex digest; and for text, the digests that it has with either kind of line end."""
+        own = self.sha256(path)
+        data = self.tree.raw_bytes(self.tree.locate(path)[0], _LONGEST_TEXT + 1)
+        if len(data) > _LONGEST_TEXT or b"\0" in data:
+            return [own]
+        from hashlib import sha256
+
+        plain = data.replace(b"\r\n", b"\n")
+        return list(dict.fromkeys([own, *(sha256(d).hexdigest() for d in (plain, plain.replace(b"\n", b"\r\n")))]))
+
+    # The model
 
     @property
     def git(self) -> Repository:
@@ -150,7 +193,7 @@ class Project:
     def state(self) -> State:
         if self.tree.kind(STATE_FILE) == MISSING:
             raise Malformed(STATE_FILE, None, "there is no such file here or above; `casp init` starts a project")
-        raw = self.read_json(STATE_FILE)
+        raw = self.tree.read_json(STATE_FILE)
         if not isinstance(raw, dict):
             raise Malformed(STATE_FILE, 1, "it must hold a JSON object")
         return State(raw, self.tree)
@@ -176,7 +219,7 @@ class Project:
 
     @cached_property
     def review(self) -> Review:
-        return Review(self.git)
+        return Review(self.git, self._target)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -186,7 +229,7 @@ class Project:
     def prompts(self) -> list[Document]:
         head = self.queue_state.usable_pointer
         # A head that leads nowhere in the project is the pointer's defect, not also an unreadable prompt.
-        stray = head if head and not self.exists(head) else None
+        stray = head if head and not self.tree.exists(head) else None
         return list(self.documents.folder(self.state.sessions_dir, but=stray).values())
 
     @cached_property

@@ -5,9 +5,10 @@ from datetime import date
 
 from casp_core.cache import Cache
 from casp_core.git import log, refs
+from casp_core.git.commit_tree import CommitTree
 from casp_core.git.commits import Commit
-from casp_core.git.history import CommitTree
 from casp_core.git.repository import Repository
+from casp_core.git.target import Target, target_of
 from casp_core.model.project import Project, today
 from casp_core.paths import STATE_FILE, ancestors, holds_state, join
 from casp_core.storage.tree import FILE, MISSING
@@ -33,7 +34,7 @@ class Revisions:
         rev: str,
         *,
         root: str | None = None,
-        base: str | None = None,
+        target: Target | None = None,
         day: date | str | None = None,
         use_git: bool = True,
         ref: str | None = None,
@@ -41,10 +42,17 @@ class Revisions:
         """The date is the commit's own, unless one is chosen. `ref` is the branch that the commit stands for."""
         sha, history = self.repository.resolve(rev), self.repository.history
         root = root or self._root_at(sha)
-        git = Repository(root, base=base and self.repository.resolve(base), revision=sha, history=history)
+        git = Repository(root, revision=sha, history=history)
         git.ref = self._ref_of(rev, sha) if ref is None else ref
         tree = CommitTree(history, sha, git.prefix)
-        return Project(root, tree, git if use_git else None, today(day, Commit(git, sha).date), self._cache)
+        return Project(root, tree, git if use_git else None, today(day, Commit(git, sha).date), self._cache, target)
+
+    def target_for(self, rev: str, base: str | None, branch: str | None) -> Target:
+        """What a CI system says is about the commit that it checked out, and no other."""
+        git = self.repository
+        target = target_of(self.top if git.sha(rev) == git.head else None, base, branch)
+        # Within the commit's own project, HEAD would mean that commit.
+        return target._replace(base=base and git.resolve(base))
 
     def _ref_of(self, rev: str, sha: str) -> str | None:
         if sha.startswith(rev.lower()):
@@ -62,6 +70,10 @@ class Revisions:
             if folder == self.top:
                 break
         return self.repository.root
+
+    def has_rules(self, sha: str) -> bool:
+        paths = log.stored_paths(self.repository, sha)
+        return any(path.endswith(".casp") and "node_modules" not in path.split("/") for path in paths)
 
     def roots(self, sha: str) -> list[str]:
         """The folder of every project in a commit, relative to the top. An installed package's is not ours."""

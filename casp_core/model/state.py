@@ -129,6 +129,9 @@ class State:
         spelled = ["casp", self.sessions_dir, self.logs_dir]
         return sorted({self.locate(folder)[0] for folder in spelled})
 
+    def is_or_holds_surface(self, folder: str) -> bool:
+        return any(f"{own}/".startswith(f"{folder}/") for own in self.surface) or not folder
+
     def owns(self, path: str) -> bool:
         """Whether a path is part of the state surface. Of the root, only its own Markdown files can be."""
         return any(

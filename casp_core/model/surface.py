@@ -31,7 +31,9 @@ class Surface:
 
     @property
     def ignored(self) -> list[str]:
-        return [path for path, code in self._codes.items() if code == IGNORED and not path.endswith("/")]
+        found = [path for path, code in self._codes.items() if code == IGNORED and not path.endswith("/")]
+        rules = (path for path in self._project.rule_files if not self._project.tree.carries(path))
+        return list(dict.fromkeys([*found, *rules]))
 
     def recorder_of(self, last_commit: str) -> str | None:
         return search.recording_commit(self._project.git, last_commit)

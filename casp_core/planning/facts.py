@@ -11,6 +11,7 @@ from casp_core.model.project import Project
 from casp_core.paths import FACTS_FILE, STATE_FILE
 from casp_core.planning.validation import refusal
 from casp_core.storage.tree import FILE
+from casp_core.storage.work_tree import WorkTree
 from casp_core.text import shorten, suggestion
 
 _LONGEST_VALUE = 4096
@@ -30,7 +31,7 @@ def entries(project: Project, report: Report) -> list[dict[str, Any]]:
     ]
     if faults:
         raise refusal("the facts cannot be judged", faults)
-    return list(project.read_json(FACTS_FILE)["facts"]) if project.exists(FACTS_FILE) else []
+    return list(project.tree.read_json(FACTS_FILE)["facts"]) if project.tree.exists(FACTS_FILE) else []
 
 
 class Method(NamedTuple):
@@ -70,6 +71,17 @@ def measure(project: Project, method: str) -> str:
     return value
 
 
+def _digest(project: Project, source: str) -> str:
+    """That of the bytes on disk, as any tool would take it, unless no other checkout could have those."""
+    if not project.exists(source):
+        raise CaspError(f"git ignores {source}, so no clone could check it; commit it, or make it external:<label>")
+    if project.tree.is_left_out(project.tree.locate(source)[0]):
+        return project.sha256(source)
+    on_disk = WorkTree(project.root).sha256(source)
+    unmixed = project.digests(source)[-2:]
+    return on_disk if on_disk in unmixed else unmixed[0]
+
+
 def record(changes: ChangeSet, measured: Method, value: str) -> None:
     project = changes.project
     method = method_of(project, measured.id)
@@ -78,7 +90,7 @@ def record(changes: ChangeSet, measured: Method, value: str) -> None:
     # An unchanged value keeps its JSON type.
     fields = {"value": method.value if str(method.value) == value else value, "verified_at": str(project.today)}
     if project.tree.kind(method.source) == FILE:
-        fields["source_hash"] = f"sha256:{project.sha256(method.source)}"
+        fields["source_hash"] = f"sha256:{_digest(project, method.source)}"
     if commit := project.git.short("HEAD"):
         fields["verified_commit"] = commit
     for key, field in fields.items():

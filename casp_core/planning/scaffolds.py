@@ -83,7 +83,7 @@ def untouched_first_prompt(project: Project) -> str | None:
     if not (day := parse_date(str(prompt.meta.get("drafted_at")))):
         return None
     written = fill(template(project, "session-prompt.md"), day, FIRST_PHASE)
-    return prompt.path if project.read_text(prompt.path) == written else None
+    return prompt.path if project.tree.read_text(prompt.path) == written else None
 
 
 def release_of(version: str) -> tuple[int, ...]:

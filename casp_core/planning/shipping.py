@@ -1,7 +1,7 @@
 """The end of a session: `ship` and `close`."""
 
 from casp_core.errors import CaspError
-from casp_core.git import review, search
+from casp_core.git import search
 from casp_core.language.actions import SHIP
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document, require_sound
@@ -159,7 +159,7 @@ def _closing_point(project: Project, commit: str | None) -> tuple[str, str | Non
     sha = git.resolve("HEAD" if commit is None else commit)
     if not git.is_ancestor(sha):
         raise CaspError(f"{commit} is not in the history of HEAD")
-    base = review.branch_start(git, sha)
+    base = project.review.branch_start(sha)
     change = search.patch_id(git, base, sha, project.state.surface) if base else None
     # A branch that changes only the plan has no patch. The work stands where it started, which a squash keeps.
     if base and not change and commit is None:

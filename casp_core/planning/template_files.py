@@ -35,9 +35,9 @@ def is_unedited(text: str) -> bool:
 
 def template(project: Project, name: str) -> str:
     path = f"{TEMPLATES_FOLDER}/{name}"
-    if not project.exists(path):
+    if not project.tree.exists(path):
         return shipped(name)
-    text = project.read_text(path)
+    text = project.tree.read_text(path)
     # A fault is reported here, where it can be mended, and not in the file that would be made of it.
     read_frontmatter(text, path)
     return unsealed(text)

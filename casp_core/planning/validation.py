@@ -57,7 +57,7 @@ def is_about_other_work(project: Project, finding: Finding, work: Node) -> bool:
     if finding.path != work.path:
         documents = (*project.prompts, *(plan.document for plan in project.plans.plans.values()))
         return any(document.path == finding.path for document in documents)
-    siblings = project.plans.items_of(project.document(work.path)) if isinstance(work, Item) else []
+    siblings = project.plans.items_of(project.documents.get(work.path)) if isinstance(work, Item) else []
     return any(item.ref == finding.subject != project.plans.ref_of(work) for item in siblings)
 
 

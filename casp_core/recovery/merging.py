@@ -25,7 +25,7 @@ _OURS_WINS = ("last_commit", "last_change", "last_deep_audit", *POINTER_KEYS)
 
 
 def conflicted_state(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
-    text = changes.text(STATE_FILE) if changes.project.exists(STATE_FILE) else ""
+    text = changes.text(STATE_FILE) if changes.project.tree.exists(STATE_FILE) else ""
     if not conflict_line(text.replace("\r\n", "\n")):
         return
     git = changes.project.git

@@ -1,11 +1,28 @@
 """A report as text for people."""
 
+from typing import NamedTuple
+
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding, Report
 from casp_core.render.style import RULE, Style
 from casp_core.text import counted, shorten
 
 _INDENT = " " * 8
 _WIDEST = 2000
+
+
+class Part(NamedTuple):
+    """One of several reports: a project's, or a commit's."""
+
+    name: str
+    report: Report
+    note: str = ""
+
+
+def change_text(report: Report) -> str:
+    if not (change := report.change):
+        return ""
+    span = f"{change.base[:10]}..{change.head[:10]}" if change.base else change.head[:10]
+    return f"change {span}{f' for {change.branch}' if change.branch else ''}: {change.reason}"
 
 
 def finding_lines(finding: Finding, style: Style) -> list[str]:
@@ -38,6 +55,7 @@ def report_text(report: Report, style: Style, quiet: bool = False, title: str = 
         f"{style(title, 'bold')} · {tally(report, style)}",
         style(RULE, "dim"),
         *findings_text(report.raised if quiet else report.findings, style),
+        *([style(f"  {change_text(report)}", "dim")] if report.change else []),
         "",
         _verdict(report, style),
     ]
@@ -51,18 +69,20 @@ def _verdict(report: Report, style: Style) -> str:
     return style("✓ No drift." if report.findings else "✓ No drift: none of these rules applies here.", PASS)
 
 
-def series_text(reports: list[tuple[str, Report]], noun: str, style: Style, quiet: bool = False) -> list[str]:
+def series_text(reports: list[Part], noun: str, style: Style, quiet: bool = False) -> list[str]:
     """A line for each of several named reports, with whatever each raised."""
-    failed = sum(report.exit_code for _, report in reports)
+    failed = sum(part.report.exit_code for part in reports)
     if quiet and not failed:
         return []
     if not reports:
         return [style(f"There is no {noun} to check, so nothing was checked.", WARN)]
     lines = []
-    for name, report in reports:
+    for name, report, note in reports:
         if report.blocking or not quiet:
             mark = style("✗", FAIL) if report.blocking else style("✓", PASS)
-            lines += [f"{mark} {style(name, 'bold')} · {tally(report, style)}", *findings_text(report.raised, style)]
+            title = style(f"{name} {note}".strip(), "bold")
+            parts = (f"{mark} {title}", tally(report, style), style(change_text(report), "dim"))
+            lines += [" · ".join(filter(None, parts)), *findings_text(report.raised, style)]
     total = counted(len(reports), noun)
     return [
         *lines,

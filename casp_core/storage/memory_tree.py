@@ -6,6 +6,8 @@ from casp_core.storage.tree import FILE, FOLDER, MISSING, Tree
 
 
 class MemoryTree(Tree):
+    """Files laid over another tree, or over nothing."""
+
     def __init__(self, files: dict[str, bytes | None], below: Tree | None = None) -> None:
         """`files` maps link-free paths to their content, or to None for a file that is taken away."""
         super().__init__()
@@ -42,6 +44,19 @@ class MemoryTree(Tree):
     def raw_target(self, path: str) -> str:
         assert self._below, "links come only from the tree below"
         return self._below.raw_target(path)
+
+    def _is_laid(self, path: str) -> bool:
+        return path in self._files or path in self._laid
+
+    def carries(self, path: str) -> bool:
+        return not self._below or self._is_laid(path) or self._below.carries(path)
+
+    def survey(self, folder: str) -> None:
+        if self._below:
+            self._below.survey(folder)
+
+    def is_searched(self, folder: str) -> bool:
+        return not self._below or self._is_laid(folder) or self._below.is_searched(folder)
 
     def raw_stamps(self, folder: str) -> dict[str, Hashable]:
         below = self._shows_through(folder)

@@ -4,12 +4,15 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from typing import Any
 
-from casp_core.errors import CaspError, Unreadable
+from casp_core.errors import CaspError, OverLimit, Unreadable
+from casp_core.formats.json_reader import read_json
 from casp_core.globs import glob_to_regex, is_wild
 from casp_core.paths import inside, join
 
 FILE, FOLDER, LINK, SPECIAL, MISSING, OUTSIDE, LOOP = "file", "folder", "link", "special", "missing", "outside", "loop"
+NOT_CHECKED_OUT = "it is a submodule that is not checked out; run `git submodule update --init --recursive`"
 MIB = 1 << 20
 DOCUMENT_LIMIT = 8 * MIB
 _MOST_LINKS = 40
@@ -49,9 +52,30 @@ class Tree(ABC):
         """What a link points at."""
 
     def raw_sha256(self, path: str) -> str:
+        return self._digest(self.raw_bytes(path, -1))
+
+    @staticmethod
+    def _digest(data: bytes) -> str:
+        """Git LFS stores a pointer in a file's place, which names the file's digest."""
         from hashlib import sha256
 
-        return sha256(self.raw_bytes(path, -1)).hexdigest()
+        pointer = re.fullmatch(rb"version https://git-lfs\S+\noid sha256:(\w{64})\nsize \d+\n", data)
+        return pointer[1].decode() if pointer else sha256(data).hexdigest()
+
+    def carries(self, path: str) -> bool:
+        """Whether a clone would have what is at a link-free path. It has no ignored file, and no empty folder."""
+        return True
+
+    def survey(self, folder: str) -> None:  # noqa: B027
+        """Get ready for many questions on what is carried below a link-free folder."""
+
+    def is_searched(self, folder: str) -> bool:
+        """Whether a wildcard descends into a link-free folder."""
+        return True
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a link-free path is part of the project, but is not on disk."""
+        return False
 
     def raw_stamps(self, folder: str) -> dict[str, Hashable]:
         """For Markdown files, a value that changes whenever the content does. A file may be left out."""
@@ -99,6 +123,9 @@ class Tree(ABC):
 
     def kind(self, path: str) -> str:
         return self.locate(path)[1]
+
+    def exists(self, path: str) -> bool:
+        return self.kind(path) not in (MISSING, OUTSIDE)
 
     def is_a(self, kind: str, path: str) -> bool:
         """Whether a path is a file, or a folder. Of a loop of links, neither can be said."""
@@ -158,22 +185,35 @@ class Tree(ABC):
         text = self.read_exact(path, limit).removeprefix("\ufeff")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
-    def glob(self, pattern: str) -> list[str]:
-        """The sorted paths, other than folders, that match. Wildcards do not descend through links."""
+    def read_json(self, path: str) -> Any:
+        try:
+            return read_json(self.read_text(path), path)
+        except OverLimit as error:
+            raise self.refuse(path, error.cause) from None
+
+    def glob(self, pattern: str, carried: bool = False) -> list[str]:
+        """The sorted paths, other than folders, that match. Wildcards do not descend through links or into submodules.
+
+        With `carried`, only those that a clone would have.
+        """
         if (clean := inside(pattern)) is None:
             raise CaspError(f"{pattern} lies outside the project")
         segments = clean.split("/")
         fixed = next((n for n, segment in enumerate(segments) if is_wild(segment)), len(segments) - 1)
-        wanted = re.compile(glob_to_regex(clean))
-        found, pending = [], ["/".join(segments[:fixed])]
+        wanted, start = re.compile(glob_to_regex(clean)), "/".join(segments[:fixed])
+        deepest = float("inf") if "**" in clean else len(segments) - 1
+        found, pending = [], [(start, self.locate(start)[0])]
+        if carried and self.entries(start):
+            self.survey(pending[0][1])
         while pending:
-            folder = pending.pop()
+            folder, real = pending.pop()
             for name, kind in self.entries(folder).items():
                 path = join(folder, name)
-                if kind != FOLDER and wanted.match(path):
-                    found.append(path)
-                elif kind == FOLDER and ("**" in clean or path.count("/") < len(segments) - 1):
-                    pending.append(path)
+                if kind != FOLDER:
+                    if wanted.match(path) and (not carried or self.carries(join(real, name))):
+                        found.append(path)
+                elif path.count("/") < deepest and (not carried or self.is_searched(join(real, name))):
+                    pending.append((path, join(real, name)))
         return sorted(found)
 
     def refuse(self, path: str, cause: str | OSError) -> Unreadable:

@@ -14,6 +14,8 @@ _SECOND = 10**9
 
 
 class WorkTree(Tree):
+    """The files on disk, whatever git makes of them."""
+
     cache_name = "work"
 
     def __init__(self, root: str) -> None:
@@ -46,6 +48,8 @@ class WorkTree(Tree):
         from hashlib import file_digest
 
         with open(self._prefix + path, "rb") as file:
+            if os.fstat(file.fileno()).st_size < 1024:
+                return self._digest(file.read())
             return file_digest(file, "sha256").hexdigest()
 
     def raw_target(self, path: str) -> str:

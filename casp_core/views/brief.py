@@ -63,7 +63,7 @@ def brief(project: Project, caller: Caller) -> Brief:
     try:
         return _whole(project, Holds(project, caller), stage, drift)
     except CaspError as error:
-        if not project.exists(STATE_FILE):
+        if not project.tree.exists(STATE_FILE):
             raise
         return Brief(stage, None, None, None, None, [], [], [], [], drift or [str(error)])
 

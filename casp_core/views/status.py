@@ -100,12 +100,12 @@ def status(project: Project, report: Report) -> Status:
 def _identity(project: Project) -> Identity:
     found: Any = {}
     with suppress(CaspError, ValueError, AttributeError, RecursionError):
-        if project.exists("package.json"):
-            found = project.read_json("package.json")
-        if not found.get("name") and project.exists("pyproject.toml"):
+        if project.tree.exists("package.json"):
+            found = project.tree.read_json("package.json")
+        if not found.get("name") and project.tree.exists("pyproject.toml"):
             import tomllib
 
-            tables = tomllib.loads(project.read_text("pyproject.toml"))
+            tables = tomllib.loads(project.tree.read_text("pyproject.toml"))
             found = tables.get("project") or tables.get("tool", {}).get("poetry")
     found = found if isinstance(found, dict) else {}
     return Identity(*(found[key] if isinstance(found.get(key), str) else None for key in ("name", "version")))

@@ -34,5 +34,5 @@ def hand_over(project: Project, gated: bool = True) -> Document:
         raise CaspError(
             f"next_prompt names no file in the project: {project.queue_state.pointer}; `casp recover` helps"
         )
-    project.read_text(head.path)
+    project.tree.read_text(head.path)
     return head

@@ -23,7 +23,9 @@ SHOWN = 20
 def next_step(project: Project, head: Document, caller: Caller, report: Report, rules: RuleSet) -> Step:
     holds, phase = Holds(project, caller), project.queue.id_of(head)
     remaining = [item for item in project.plans.items_of(head) if item.is_open]
-    step = partial(Step, phase=phase, remaining=len(remaining), prompt=Prompt(head.path, project.read_text(head.path)))
+    step = partial(
+        Step, phase=phase, remaining=len(remaining), prompt=Prompt(head.path, project.tree.read_text(head.path))
+    )
     if item := next(offers(project, holds, head), None):
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
         finish = f"{shell_line('casp plan done', item.ref)} --evidence commit:HEAD"

@@ -58,3 +58,8 @@ class Logs(casp.Provider):
     def named_by(self, prompt: Document) -> list[str]:
         """The paths in a prompt's `session_log`, which is a list or is comma-separated. `pending` is no path."""
         return self.project.queue.logs_named_by(prompt)
+
+    @casp.fact
+    def exists(self, path: str) -> bool:
+        """Whether there is a file at a log's path, even if git ignores it."""
+        return self.project.is_file(path, even_if_ignored=True)

@@ -82,6 +82,11 @@ class RecordedFacts(casp.Provider):
         return self._read[2]
 
     @casp.fact
+    def hashes_of(self, path: str) -> list[str]:
+        """Each `source_hash` that a file answers to, whichever line ends a checkout gave it."""
+        return [f"sha256:{digest}" for digest in self.project.digests(path)]
+
+    @casp.fact
     def marked_in(self, path: str) -> list[str]:
         """The id in each `<!-- casp:fact ID -->` of a file. Nothing if there is no such file."""
         text = self.project.read_text(path) if self.project.is_file(path) else ""

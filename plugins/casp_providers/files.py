@@ -15,7 +15,7 @@ def _or_null(read: Callable[[str], _T], path: str) -> _T | None:
 
 
 class Files(casp.Provider):
-    """Any file in the project. Nothing outside it can be read, by `..` or by a link."""
+    """The files that a clone would have, so none that git ignores. Nothing outside the project can be read."""
 
     name = "files"
 
@@ -41,7 +41,7 @@ class Files(casp.Provider):
 
     @casp.fact
     def glob(self, pattern: str) -> list[str]:
-        """The sorted paths of the files that match."""
+        """The sorted paths of the files that match. Wildcards do not descend through links or into submodules."""
         return self.project.glob(pattern)
 
     @casp.fact
@@ -61,7 +61,7 @@ class Files(casp.Provider):
 
     @casp.fact
     def sha256(self, path: str) -> str | None:
-        """The hex digest of a file's bytes, or null."""
+        """The hex digest of a file's bytes, with the line ends that git stores, or null."""
         return _or_null(self.project.sha256, path)
 
     @casp.fact

@@ -13,19 +13,24 @@ class Git(casp.Provider):
         return self.project.git.problem
 
     @casp.fact
+    def in_repository(self) -> bool:
+        """Whether the project lies in a repository, whether or not git can read it."""
+        return self.project.git.top is not None
+
+    @casp.fact
     def head(self) -> str | None:
         """The full id of the commit being checked. Null before the first commit."""
         return self.project.git.head
 
     @casp.fact
     def branch(self) -> str | None:
-        """The branch's name; in the hook, that of the branch being pushed to. Null when detached."""
-        return self.project.git.branch
+        """The branch that the change is for: this one, or the one pushed or merged into. Null when detached."""
+        return self.project.review.branch
 
     @casp.fact
     def branches(self) -> list[str]:
         """The local and fetched branches, without their remotes' names."""
-        return self.project.review.branches
+        return self.project.review.branch_names
 
     @casp.fact
     def shallow(self) -> bool:
@@ -65,7 +70,7 @@ class Git(casp.Provider):
 
     @casp.fact
     def ignored_state(self) -> list[str]:
-        """What git ignores of the state surface, the head, and the logs that shipped prompts name."""
+        """What git ignores of the state surface, the head, the team's rules, and the logs that shipped prompts name."""
         return self.project.surface.ignored
 
     @casp.fact
@@ -80,7 +85,7 @@ class Git(casp.Provider):
 
     @casp.fact
     def base(self) -> str | None:
-        """The commit from which the change under review runs. Null when the change is one commit alone."""
+        """The commit from which the change under review runs. Null if it is one commit, or the whole history."""
         return self.project.review.base
 
     @casp.fact

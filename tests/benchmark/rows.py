@@ -81,4 +81,6 @@ ROWS = [
     Row("check", MANY_ITEMS, cold=True),
     *[Row("check", shape, cold=cold) for shape in _UNTUNED for cold in (False, True)],
     *[Row(command, shape) for command in ("status", "(the pre-push hook)") for shape in _UNTUNED[-2:]],
+    *[Row("check", shape) for shape in ("40,000 files moved and edited", "200 MB added", "5,000 commits in review")],
+    Row("(the pre-push hook)", "500 tags"),
 ]

@@ -92,6 +92,7 @@ class Subject:
                 git(self.root, "rev-parse", "HEAD", "start"),
             )
             given = "refs/heads/main {} refs/heads/main {}\n".format(*tips.split())
+            given += git(self.root, "tag", "--list", "v*", f"--format=%(refname) %(objectname) %(refname) {'0' * 40}")
         elif row.command == "live hook":
             event = {"session_id": "one", "hook_event_name": "PreToolUse", "tool_name": "Edit", "cwd": str(self.root)}
             given = json.dumps(event | {"tool_input": {"file_path": str(self.root / "docs/a.md")}})

@@ -94,14 +94,54 @@ def project(root, phases, lines=40, items_each=0, rules=0, commits=0, files=0, e
     git(root, "repack", "-adq")
 
 
-def deepen(root, commits):
-    entry = "commit refs/heads/main\ncommitter bench <bench@example.invalid> {} +0000\ndata 4\nMore\n{}"
+def deepen(root, commits, branch="main"):
+    entry = f"commit refs/heads/{branch}\n" + "committer bench <bench@example.invalid> {} +0000\ndata 4\nMore\n{}"
     start, change = int(git(root, "log", "-1", "--format=%ct")), "M 644 inline src/count\ndata 6\n{:06}\n"
-    stream = (entry.format(start, "from refs/heads/main^0\n" * (not n)) + change.format(n) for n in range(commits))
+    stream = (entry.format(start, f"from refs/heads/{branch}^0\n" * (not n)) + change.format(n) for n in range(commits))
     git(root, "fast-import", "--quiet", given="".join(stream))
     git(root, "reset", "-q", "--hard")
 
 
+def reviewed(root, rule, change):
+    """A project whose branch, which the remote lacks, holds a large change that one team rule reads."""
+    project(root, 40, files=40_000 * (change is reorganise))
+    write(root, "casp/rules/review.casp", f'rule TEAM-BENCH-001 "x" {{ fail "x" if {rule} }}\n')
+    commit(root, "Add a rule")
+    git(root, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(root, "switch", "-qc", "topic")
+    change(root)
+    git(root, "repack", "-adq")
+
+
+def reorganise(root):
+    (root / "vendor").rename(root / "third-party")
+    for path in root.glob("third-party/*/*.txt"):
+        path.rename(path.with_suffix(".text")).write_text(f"moved {path.stem}\n")
+    commit(root, "Reorganise")
+
+
+def add_data(root):
+    for n in range(100):
+        write(root, f"data/{n}.csv", "".join(f"{n},{row},{'parcel ' * 13}\n" for row in range(20_000)))
+    commit(root, "Add data")
+
+
+def add_commits(root):
+    deepen(root, 5000, "topic")
+
+
+def add_tags(root):
+    deepen(root, 500, "topic")
+    tips = git(root, "rev-list", "-500", "HEAD").split()
+    git(root, "update-ref", "--stdin", given="".join(f"create refs/tags/v{n} {sha}\n" for n, sha in enumerate(tips)))
+
+
+REVIEWED = {
+    "40,000 files moved and edited": ('any(c.path like "*.key" for c in git.changes)', reorganise),
+    "200 MB added": ('any(any("sk_live" in line for line in c.added_lines) for c in git.changes)', add_data),
+    "5,000 commits in review": ('any(c.short == "" or count(c.changes) > 9 for c in git.commits)', add_commits),
+    "500 tags": ("git.head == null", add_tags),
+}
 SHAPES = {
     "40 phases": {"phases": 40, "edits": 26},
     "5,000 phases": {"phases": 5000},
@@ -129,5 +169,7 @@ if __name__ == "__main__":
         count, shape = FLEETS[name]
         for number in range(count):
             project(folder / f"project-{number:03}", **shape, seed=number)
+    elif name in REVIEWED:
+        reviewed(folder, *REVIEWED[name])
     else:
         project(folder, **SHAPES[name])

@@ -182,12 +182,15 @@ def test_lines_added_to_the_managed_hook_are_never_lost(hooked, options):
 
 def test_drift_is_stopped_though_another_command_has_read_the_hooks_input(hooked):
     hooked.replace(".git/hooks/pre-push", "\npython=", "\ncat >/dev/null\npython=")
-    assert "nothing was checked" in push(hooked, "main").err
-    spoil(hooked)
-    refused = push(hooked, "main")
-    assert refused.code and "HEAD is checked in its place" in refused.err and "CASP-PROMPT-003" in refused.err
-    hooked.git("revert", "--no-edit", "HEAD")
     assert push(hooked, "main").code == 0
+    hooked.git("switch", "-qc", "topic")
+    spoil(hooked)
+    hooked.git("switch", "-q", "main")
+    refused = push(hooked, "topic")
+    assert refused.code and "refs=$(cat)" in refused.err and "CASP-PROMPT-003" in refused.err
+    hooked.git("switch", "-q", "topic")
+    hooked.git("revert", "--no-edit", "HEAD")
+    assert push(hooked, "topic").code == 0
 
 
 def test_a_push_with_nothing_to_send_passes_in_silence_whatever_head_holds(hooked):
@@ -207,3 +210,35 @@ def test_doctor_accepts_a_hook_of_ones_own_that_runs_casp(repo):
     assert verdicts() == ("warn", "warn")
     repo.replace(".hooks/pre-push", "# casp", "casp")
     assert verdicts() == ("warn", "pass")
+
+
+def test_a_published_commit_is_checked_again_only_to_land_on_the_default_branch(hooked):
+    hooked.git("switch", "-qc", "topic")
+    spoil(hooked)
+    assert push(hooked, "--no-verify", "topic").code == 0
+    hooked.git("tag", "v1")
+    assert push(hooked, "v1", "topic:copy").code == 0
+    assert push(hooked, "topic:main").code
+
+
+def test_a_commit_that_only_another_remote_has_is_checked(hooked, tmp_path):
+    spoil(hooked)
+    push(hooked, "--no-verify", "main:topic")
+    hooked.git("init", "-q", "--bare", str(tmp_path / "public.git"))
+    hooked.git("remote", "add", "public", str(tmp_path / "public.git"))
+    assert "CASP-PROMPT-003" in hooked.run("git", "push", "public", "main:topic", code=1).err
+
+
+def test_a_tag_within_the_pushed_range_is_judged_with_it(hooked):
+    spoil(hooked)
+    hooked.git("tag", "v1")
+    hooked.git("revert", "--no-edit", "HEAD")
+    assert push(hooked, "v1").code and push(hooked, "main", "v1").code == 0
+
+
+def test_rules_that_no_project_runs_are_mentioned(blank):
+    blank.write("rules/keys.casp", NO_SECRETS)
+    blank.commit()
+    blank.add_remote()
+    assert "would run no rules" in blank.casp("install-hook").out
+    assert "no casp project" in push(blank, "main").err

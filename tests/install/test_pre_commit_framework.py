@@ -42,6 +42,7 @@ def test_a_push_is_judged_by_what_it_would_publish(guarded):
     assert "CASP-PROMPT-001" in guarded.git("push", "origin", "topic:main", code=1)
     assert guarded.git("rev-parse", "origin/main") == published
 
+    guarded.git("branch", "-qD", "topic")
     guarded.commit("No file changes")
     assert "Passed" in guarded.git("push", "origin", "main")
 
@@ -51,3 +52,19 @@ def test_the_first_push_is_judged_although_it_has_no_range(guarded):
     guarded.commit()
     assert "CASP-PROMPT-001" in guarded.git("push", "origin", "main", code=1)
     assert guarded.git("ls-remote", "origin") == ""
+
+
+def test_every_pushed_ref_is_checked(guarded):
+    def hook_check():
+        return next(check["severity"] for check in guarded.json("doctor")["checks"] if check["id"] == "hook.pre_push")
+
+    guarded.git("push", "origin", "main")
+    guarded.git("switch", "-qc", "topic")
+    guarded.set_state(next_prompt="docs/plan/sessions/GONE.md")
+    guarded.commit()
+    guarded.git("switch", "-q", "main")
+    guarded.commit("More")
+    assert "casp install-hook" in guarded.git("push", "origin", "main", "topic", code=1) and hook_check() == "warn"
+    assert "pre-push.legacy" in guarded.casp("install-hook").out and hook_check() == "pass"
+    assert "CASP-PROMPT-001" in guarded.run("git", "push", "origin", "main", "topic", code=1).err
+    guarded.git("push", "origin", "main")

@@ -32,11 +32,12 @@ def test_on_another_branch_the_change_runs_from_the_default_one(branch):
     ]
 
 
-def test_an_upstream_outranks_the_default_branch_and_base_outranks_both(branch):
+def test_a_pushed_branch_is_still_reviewed_whole_unless_a_base_is_given(branch):
     branch.add_remote()
     branch.git("push", "-qu", "origin", "feature")
     branch.commit("Unpushed")
-    assert ask(branch, SUBJECTS) == ["Unpushed"]
+    branch.git("push", "-q", "origin", "main")
+    assert ask(branch, SUBJECTS) == ["Take payments", "Rename", "Unpushed"]
     assert ask(branch, SUBJECTS, "--base", "HEAD~2") == ["Rename", "Unpushed"]
 
 

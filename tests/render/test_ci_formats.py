@@ -38,6 +38,7 @@ RESULT = record(
 RUN = record(
     tool=record(driver=record(name=STRING, version=STRING, rules=listed(RULE, uniqueItems=True))),
     results=listed(RESULT),
+    properties=record(changes=listed(STRING)),
 )
 SARIF = record(**{"$schema": STRING}, version={"const": "2.1.0"}, runs=listed(RUN, minItems=1))
 """The part of SARIF 2.1.0 that casp writes."""
@@ -53,7 +54,9 @@ def sarif(repo, *words, code=1):
 
 def junit(repo, *options, code=1):
     suite = ElementTree.fromstring(repo.casp("check", "--format", "junit", *options, code=code).out)[0]
-    assert int(suite.get("tests")) == len(suite) and int(suite.get("failures")) == len(suite.findall("*/failure"))
+    assert int(suite.get("tests")) == len(suite.findall("testcase")) and int(suite.get("failures")) == len(
+        suite.findall("*/failure")
+    )
     return suite
 
 
@@ -108,7 +111,7 @@ def test_github_names_files_from_the_top_of_the_repository(blank):
     [(level, properties, message)] = github(project)
     assert (level, properties["file"]) == ("error", f"apps/shop/{prompt_at('refund')}")
     assert properties["title"] == "CASP-PROMPT-007" and "\nFix: " in message
-    assert [uri(result) for result in sarif(project)[0]] == [prompt_at("refund")]
+    assert [uri(result) for result in sarif(project)[0]] == [properties["file"]]
     assert [uri(result) for result in sarif(blank, "check", "--all")[0]] == [properties["file"]]
 
 
@@ -137,3 +140,25 @@ def test_a_plain_check_imports_none_of_the_integrations(repo):
     imported = repo.run(CASP[0], "-X", "importtime", *CASP[1:], "check").err
     assert "casp_core.engine.runner" in imported
     assert not re.findall(r"jinja2|mcp|pydantic|xml|agents|overview|report\.(?:ci|page|bounded)", imported)
+
+
+TWICE = 'rule T-X-001 "x" { for n in [1, 2] { fail "##[error]same" { at "src/shop.py" } } }'
+
+
+@pytest.mark.parametrize("command", [["check"], ["check", "--all"], ["verify", "HEAD"], ["verify", "HEAD~1..HEAD"]])
+def test_findings_are_placed_from_the_root_and_told_apart(blank, command):
+    shop = blank.below("apps/shop").furnish()
+    shop.write("casp/rules/r.casp", TWICE)
+    shop.commit()
+    said = {
+        form: shop.casp(*command, "--format", form, code=1).out for form in ("sarif", "github", "junit", "json", "text")
+    }
+    run = json.loads(said["sarif"])["runs"][0]
+    assert {r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in run["results"]} == {
+        "apps/shop/src/shop.py"
+    }
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}) == 2
+    assert all(rule["shortDescription"] and rule["fullDescription"] for rule in run["tool"]["driver"]["rules"])
+    assert said["github"].count("file=apps/shop/src/shop.py") == 2
+    names = [case.get("name") for case in ElementTree.fromstring(said["junit"]).iter("testcase")]
+    assert len(names) == len(set(names)) and not any("##[" in text for text in said.values())

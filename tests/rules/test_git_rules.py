@@ -133,9 +133,9 @@ def test_a_damaged_index_is_no_pass(repo):
     ids=" ".join,
 )
 def test_the_repositorys_form_changes_nothing(repo, change):
-    before = repo.json("check")
+    before = repo.json("check")["findings"]
     repo.git(*change)
-    assert repo.json("check") == before
+    assert repo.json("check")["findings"] == before
 
 
 @pytest.mark.parametrize("flags", [(), ("--rev", "HEAD")], ids=["disk", "commit"])

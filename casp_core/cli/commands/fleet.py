@@ -6,9 +6,9 @@ from typing import Any
 from casp_core.checking import fleet
 from casp_core.cli.output import with_progress
 from casp_core.cli.reports import Printer
-from casp_core.engine.finding import Report
 from casp_core.model.project import today
-from casp_core.paths import STATE_FILE, inside
+from casp_core.paths import find_git_root, inside
+from casp_core.render.findings import Part
 
 
 def check_all(printer: Printer, top: str, **options: Any) -> int:
@@ -20,7 +20,7 @@ def check_all(printer: Printer, top: str, **options: Any) -> int:
         "root": os.path.abspath(top),
         "cockpits": [{"root": name} | report.as_json() for name, report in reports],
     }
-    findings = [
-        f._replace(path=inside(f"{name}/{f.path or STATE_FILE}")) for name, report in reports for f in report.findings
-    ]
-    return printer.several(reports, "project", document, Report(findings, options["strict"]))
+    if len({find_git_root(os.path.realpath(os.path.join(top, name))) or name for name in names}) > 1:
+        # There is no one repository from whose root the paths could start.
+        reports = [(name, report._replace(folder=inside(name) or "")) for name, report in reports]
+    return printer.several([Part(name, report) for name, report in reports], "project", document)

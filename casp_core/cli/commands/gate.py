@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         Annotated,
         Argument,
         Base,
+        Branch,
         Format,
         Json,
         NoGit,
@@ -34,6 +35,7 @@ def check(
     every: Annotated[bool, Option("--all", help="Check every project under ROOT.")] = False,
     rev: Annotated[str | None, Option("--rev", metavar="REV", help="Check a commit, not the working tree.")] = None,
     base: Base = None,
+    branch: Branch = None,
     only: Only = None,
     strict: Strict = False,
     today: Today = None,
@@ -56,11 +58,19 @@ def check(
             from casp_core.cli.commands.fleet import check_all
 
             return check_all(
-                printer, root or ".", rev=rev, base=base, only=only or (), strict=strict, today=today, no_git=no_git
+                printer,
+                root or ".",
+                rev=rev,
+                base=base,
+                branch=branch,
+                only=only or (),
+                strict=strict,
+                today=today,
+                no_git=no_git,
             )
-        with open_project(rev=rev, base=base, today=today, no_git=no_git) as project:
+        with open_project(rev=rev, base=base, branch=branch, today=today, no_git=no_git) as project:
             runner = Runner(project)
-            return printer.one(runner.check(only or (), strict), runner)
+            return printer.one(runner.gate(only or (), strict), runner)
     except CaspError as error:
         return printer.unchecked(error)
 
@@ -85,4 +95,4 @@ def next_(
         style = style_for(plain, sys.stderr)
         say([style(f"next prompt · {head.path} · status {head.status}", "bold"), style(RULE, "dim")], sys.stderr)
         sys.stderr.flush()
-        return say_bytes(project.read_bytes(head.path))
+        return say_bytes(project.tree.read_bytes(head.path))

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from casp_core.checking.ranges import ends_of
 from casp_core.cli.output import say, say_json, say_written, style_for, with_progress
 from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
-from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.git.log import commits_between
+from casp_core.git.target import Target
 from casp_core.model.revisions import Revisions
 from casp_core.paths import find_root
+from casp_core.render.findings import Part
 
 if TYPE_CHECKING:
     from casp_core.cli.options import (
         Annotated,
         Argument,
         Base,
+        Branch,
         DryRun,
         Format,
         Json,
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 def verify(
     rev: Annotated[str, Argument(metavar="REV|A..B", help="A commit, or a range for a verdict per commit.")],
     base: Base = None,
+    branch: Branch = None,
     only: Only = None,
     strict: Strict = False,
     today: Today = None,
@@ -52,23 +56,22 @@ def verify(
     printer = Printer(form, as_json, quiet, plain)
     try:
         with Revisions(find_root(".")) as revisions:
+            at = partial(revisions.project, day=today, use_git=not no_git)
             if ".." not in rev:
-                runner = Runner(revisions.project(rev, base=base, day=today, use_git=not no_git))
-                return printer.one(runner.check(only or (), strict), runner, f"casp:verify {rev}")
+                runner = Runner(at(rev, target=revisions.target_for(rev, base, branch)))
+                return printer.one(runner.gate(only or (), strict), runner, f"casp:verify {rev}")
             commits = commits_between(revisions.repository, *ends_of(rev))
-            projects = (revisions.project(sha, base=base, day=today, use_git=not no_git) for sha, _, _ in commits)
+            target = Target(base and revisions.repository.resolve(base), branch, alone=True)
             reports = [
-                Runner(project).check(only or (), strict)
-                for project in with_progress(projects, len(commits), "Verifying")
+                Runner(at(commit.sha, target=target)).gate(only or (), strict)
+                for commit in with_progress(commits, len(commits), "Verifying")
             ]
     except CaspError as error:
         return printer.unchecked(error)
-    titled, entries, findings = [], [], []
-    for commit, report in zip(commits, reports, strict=True):
-        titled.append((f"{commit.short} {commit.subject}", report))
-        entries.append({"commit": commit.sha, "subject": commit.subject} | report.as_json())
-        findings += [finding._replace(label=f"{commit.short}: {finding.label}") for finding in report.findings]
-    return printer.several(titled, "commit", {"range": rev, "commits": entries}, Report(findings, strict))
+    pairs = list(zip(commits, reports, strict=True))
+    entries = [{"commit": commit.sha, "subject": commit.subject} | report.as_json() for commit, report in pairs]
+    parts = [Part(commit.short, report, commit.subject) for commit, report in pairs]
+    return printer.several(parts, "commit", {"range": rev, "commits": entries})
 
 
 def state_diff(

@@ -6,12 +6,11 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from casp_core.cli.output import on_terminal, say, style_for, tell_done
-from casp_core.errors import UsageError
+from casp_core.cli.output import say, style_for, tell_done
 
 if TYPE_CHECKING:
     from casp_core.checking.pushes import Update
-    from casp_core.cli.options import Annotated, DryRun, Option
+    from casp_core.cli.options import Annotated, Argument, DryRun, Option
     from casp_core.git.repository import Repository
 
 
@@ -32,38 +31,46 @@ def install_hook(
 
 
 def pre_push(
+    remote: Annotated[str | None, Argument(help="The remote's name, as git gives it to the hook.")] = None,
+    address: Annotated[str | None, Argument(help="Its address, which is not used.")] = None,
     pre_commit: Annotated[bool, Option("--pre-commit", help="Read the push from pre-commit's variables.")] = False,
 ) -> int:
     """Check each commit that a push would publish. The hook runs this, with git's lines on standard input.
 
-    $ casp pre-push
+    $ casp pre-push origin
     """
     from casp_core.checking import pushes
     from casp_core.model.revisions import Revisions
     from casp_core.render.findings import report_text
 
-    if on_terminal() and not pre_commit:
-        raise UsageError("git's pre-push hook runs this; `casp verify HEAD` checks a commit by hand")
-    blocked = False
+    blocked, style = [], style_for(stream=sys.stderr)
     with Revisions(os.path.realpath(".")) as revisions:
-        updates = pushes.updates_from_pre_commit(os.environ) if pre_commit else _updates_on_stdin(revisions.repository)
-        for title, report in pushes.check_push(revisions, updates):
-            say(report_text(report, style_for(stream=sys.stderr), quiet=True, title=title), sys.stderr)
-            blocked |= bool(report.blocking)
-    return blocked
+        updates, advice = _updates(revisions.repository, pre_commit)
+        remote = remote or (os.environ.get("PRE_COMMIT_REMOTE_NAME") if pre_commit else None)
+        for update, title, report in pushes.check_push(revisions, updates, remote):
+            say(
+                report_text(report, style, quiet=True, title=title) if report else [style(f"casp: {title}")], sys.stderr
+            )
+            blocked += [update] if report and report.blocking else []
+    if any(update.is_guess for update in blocked):
+        why = "casp was not told all that is being pushed, so it checked every local tip that the remote lacks."
+        say(map(style, [why, *advice]), sys.stderr)
+    return bool(blocked)
 
 
-def _updates_on_stdin(git: Repository) -> list[Update]:
+def _updates(git: Repository, pre_commit: bool) -> tuple[list[Update], list[str]]:
+    """What is pushed; and where that has to be guessed, how to tell casp."""
     from casp_core.checking import pushes
 
-    if lines := os.fsdecode(sys.stdin.buffer.read()).strip():
-        return pushes.updates_from_git(lines)
+    # Some hook managers give a terminal, on which nothing will ever be typed.
+    if lines := "" if pre_commit or sys.stdin.isatty() else os.fsdecode(sys.stdin.buffer.read()).strip():
+        return pushes.updates_from_git(lines), []
     from casp_core.install.git_hook import GitHook
 
+    hook = GitHook(git)
     # git gives no lines when all is up to date, and that looks the same as lines that another command has read.
-    if GitHook(git).is_casps_alone:
-        return []
-    updates = pushes.likely_updates(git)
-    outcome = "HEAD is checked in its place" if updates else "nothing was checked"
-    say([f"casp: standard input names nothing to push, so {outcome}"], sys.stderr)
-    return updates
+    if hook.is_casps_alone and (pre_commit or not sys.stdin.isatty()):
+        return [], []
+    first = pushes.updates_from_pre_commit(os.environ) if pre_commit else []
+    told = {update.ref for update in first}
+    return first + [update for update in pushes.local_updates(git) if update.ref not in told], hook.how_to_pass_input

@@ -14,7 +14,19 @@ from casp_core.render.findings import findings_text
 from casp_core.text import counted
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, Argument, Base, DryRun, Json, Option, Plugins, RulePath, Strict, Today
+    from casp_core.cli.options import (
+        Annotated,
+        Argument,
+        Base,
+        Branch,
+        DryRun,
+        Json,
+        Option,
+        Plugins,
+        RulePath,
+        Strict,
+        Today,
+    )
 
 
 def list_(as_json: Json = False) -> None:
@@ -35,6 +47,7 @@ def explain(
     name: Annotated[str, Argument(metavar="CODE|ID", help="A rule's code, or a finding's id.")],
     why: Annotated[bool, Option("--why", help="Run the rule here, and show the values that decided it.")] = False,
     base: Base = None,
+    branch: Branch = None,
     today: Today = None,
     as_json: Json = False,
 ) -> None:
@@ -42,7 +55,7 @@ def explain(
 
     $ casp explain CASP-PROMPT-003 --why
     """
-    with open_project(base=base, today=today) as project:
+    with open_project(base=base, branch=branch, today=today) as project:
         runner, style = Runner(project), style_for()
         entry = catalog.look_up(runner, name)
         document, lines = entry._asdict(), view.entry_text(entry, style)
@@ -120,6 +133,7 @@ def query(
     expression: Annotated[str, Argument(help="An expression in the rule language.")],
     rev: Annotated[str | None, Option("--rev", metavar="REV", help="Ask a commit, not the working tree.")] = None,
     base: Base = None,
+    branch: Branch = None,
     today: Today = None,
     as_json: Json = False,
 ) -> None:
@@ -130,7 +144,7 @@ def query(
     from casp_core.engine import query
     from casp_core.language.values import as_text
 
-    with open_project(rev=rev, base=base, today=today) as project:
+    with open_project(rev=rev, base=base, branch=branch, today=today) as project:
         value = query.query(Runner(project), expression)
     if as_json or isinstance(value, dict) or value == []:
         return say_json(value)
