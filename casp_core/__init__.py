@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from casp_core.model.project import Project
     from casp_core.model.queue import Fork, Link
     from casp_core.model.state import StateKey
-    from casp_core.text import printable
+    from casp_core.text import parse_date, printable
 
 _EXPORTS = {
     "engine.api": ("check", "check_provider", "open_facts"),
@@ -42,7 +42,7 @@ _EXPORTS = {
     "model.project": ("Project",),
     "model.queue": ("Fork", "Link"),
     "model.state": ("StateKey",),
-    "text": ("printable",),
+    "text": ("parse_date", "printable"),
 }
 __all__ = [
     "Candidate",
@@ -76,6 +76,7 @@ __all__ = [
     "fact",
     "hookimpl",
     "open_facts",
+    "parse_date",
     "printable",
     "writing",
 ]

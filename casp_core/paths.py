@@ -92,3 +92,22 @@ def require_root(start: str | os.PathLike[str] = ".") -> str:
     if not (roots := roots_around(os.path.realpath(start))):
         raise CaspError(f"there is no {STATE_FILE} here or above; `casp init` starts a project")
     return roots[0]
+
+
+def folds_case(root: str) -> bool:
+    """Whether a project's file system finds a name in any letter case, as those of Windows and macOS do."""
+    return any(os.path.lexists(os.path.join(root, name)) for name in ("cASP", ".gIT"))
+
+
+def folded(path: str) -> str:
+    """One spelling for all that such a file system takes for the same path."""
+    from unicodedata import normalize
+
+    return normalize("NFC", path).casefold()
+
+
+def live_root(start: str = ".") -> str:
+    """Where claims are kept: in the nearest project, else at the git root, else here."""
+    real = os.path.realpath(start)
+    used = (folder for folder in ancestors(real) if os.path.isdir(os.path.join(folder, LIVE_FOLDER)))
+    return next(iter(roots_around(real)), None) or find_git_root(real) or next(used, real)

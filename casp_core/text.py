@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
+
+_MONTHS = "january february march april may june july august september october november december"
 
 
 def printable(text: str) -> str:
@@ -32,12 +35,24 @@ def suggestion(word: str, known: Iterable[str]) -> str | None:
 
 
 def parse_date(text: str) -> date | None:
-    """The day that `YYYY-MM-DD`, with or without a time after it, names."""
-    found = re.match(r"(\d{4}-\d\d-\d\d)(?:$|[Tt ]\d\d:\d\d)", text.strip())
-    try:
-        return date.fromisoformat(found[1]) if found else None
-    except ValueError:
+    """The day that a date names, with or without a time. None if it has two readings, as `1/2/2027` has."""
+    text = text.strip()
+    if found := re.match(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:$|[Tt ]\d\d?:\d\d)", text):
+        readings = [(found[1], found[3], found[4])]
+    elif found := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})", text):
+        readings = [(found[4], found[1], found[3]), (found[4], found[3], found[1])]
+    elif found := re.fullmatch(
+        r"(?i)(?:(\d\d?)(?:st|nd|rd|th)?[ -])?([a-z]{3,9})\.?(?: (\d\d?)(?:st|nd|rd|th)?)?,?[ -](\d{4})", text
+    ):
+        months = [str(n) for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(found[2].lower())]
+        readings = [(found[4], month, found[1] or found[3]) for month in months if bool(found[1]) != bool(found[3])]
+    else:
         return None
+    days = set()
+    for reading in readings:
+        with suppress(ValueError):
+            days.add(date(*map(int, reading)))
+    return days.pop() if len(days) == 1 else None
 
 
 def shell_line(command: str, *values: str) -> str:
@@ -45,3 +60,16 @@ def shell_line(command: str, *values: str) -> str:
     from shlex import quote
 
     return " ".join([command, *map(quote, values)])
+
+
+def release_of(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])
+
+
+def is_word_part(char: str) -> bool:
+    """A letter or a digit; or a mark, such as the vowel signs of Hindi and Thai."""
+    if char.isascii():
+        return char.isalnum()
+    from unicodedata import category
+
+    return category(char)[0] in "LMN"

@@ -9,7 +9,8 @@ from contextlib import suppress
 from casp_core.claims import journal
 from casp_core.claims.guard import CLAIMS, is_enforcing, objection
 from casp_core.claims.leases import Caller, Leases
-from casp_core.paths import roots_around
+from casp_core.paths import LIVE_FOLDER, live_root, roots_around
+from casp_core.storage.local import shared_root
 from casp_core.text import printable
 
 TYPE_CHECKING = False
@@ -41,7 +42,7 @@ def _objection(payload: dict[str, Any]) -> str | None:
     place, caller = os.path.realpath(place), Caller(payload.get("session_id"))
     aliases = [caller, Caller(os.environ.get("CASP_SESSION") or caller.name)]
     # The file says which projects are concerned: an agent may write into a worktree that it is not standing in.
-    for root in roots_around(place):
+    for root in roots_around(place) or _without_a_project(place):
         leases, path = Leases(root, CLAIMS), place[len(root) + 1 :].replace(os.sep, "/")
         if not is_enforcing(leases.home):
             continue
@@ -52,3 +53,9 @@ def _objection(payload: dict[str, Any]) -> str | None:
                 journal.note(leases.home, caller.name, "denied", path=path)
             return reason
     return None
+
+
+def _without_a_project(place: str) -> list[str]:
+    """A hook that is set up for every repository leaves no trace where nobody has claimed anything."""
+    root = live_root(place)
+    return [root] if os.path.isdir(os.path.join(shared_root(root), LIVE_FOLDER)) else []

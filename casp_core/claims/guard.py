@@ -6,7 +6,7 @@ import json
 import os
 
 from casp_core.claims.leases import Caller, Leases, covers
-from casp_core.paths import LIVE_FOLDER, STATE_FILE, inside
+from casp_core.paths import LIVE_FOLDER, STATE_FILE, folded, folds_case, inside
 
 CLAIMS = "claims.json"
 _RESERVED_NAMES = (
@@ -44,12 +44,15 @@ def _setting(root: str, path: str, key: str) -> object:
         return None
 
 
-def _is_reserved(root: str, path: str) -> bool:
+def _is_reserved(root: str, path: str, folds: bool) -> bool:
     from casp_core.globs import matches_glob
 
     chosen = _setting(root, "casp/live.config.json", "reserved")
     logs = str(_setting(root, STATE_FILE, "logs_dir") or "session-logs")
-    for entry in map(str, chosen) if isinstance(chosen, list) else ("casp/", f"{logs}/", *_RESERVED_NAMES):
+    entries = list(map(str, chosen)) if isinstance(chosen, list) else ["casp/", f"{logs}/", *_RESERVED_NAMES]
+    if folds:
+        path, entries = folded(path), list(map(folded, entries))
+    for entry in entries:
         if (clean := inside(entry)) and (covers(clean, path) or matches_glob(path, f"{clean}/**")):
             return True
         if "/" not in entry and matches_glob(path.rpartition("/")[2], entry):
@@ -60,9 +63,14 @@ def _is_reserved(root: str, path: str) -> bool:
 def objection(root: str, leases: Leases, path: str, callers: list[Caller]) -> str | None:
     """Why the write may not go ahead. `callers` are the names under which the agent may be known."""
     for lease in leases.held:
-        if covers(lease.path, path) and not any(caller.owns(lease) for caller in callers):
+        if leases.covers(lease.path, path) and not any(caller.owns(lease) for caller in callers):
             return f"{path} is claimed: {lease}. Work elsewhere until it is released."
     controller = leases.controller
-    if controller and not any(c.owns(controller) for c in callers) and arming(leases)[0] and _is_reserved(root, path):
+    if (
+        controller
+        and not any(c.owns(controller) for c in callers)
+        and arming(leases)[0]
+        and _is_reserved(root, path, folds_case(leases.home))
+    ):
         return f"{path} is reserved for the controller, {controller.holder}, while several agents are at work."
     return None

@@ -8,7 +8,7 @@ import time
 
 from casp_core.claims.leases import stamp
 from casp_core.paths import LIVE_FOLDER
-from casp_core.storage.local import Lock, local_folder, no_links
+from casp_core.storage.local import Lock, local_folder, move, no_links
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def note(home: str, session: str, kind: str, **fields: Any) -> None:
     event = {"ts": stamp(), "session": session, "type": kind} | {key: value for key, value in fields.items() if value}
     with Lock(f"{path}.lock"):
         if _size(path) >= ROTATE_AT:
-            os.replace(path, f"{path}.1")
+            move(path, f"{path}.1")
         with open(path, "ab", opener=no_links) as file:
             file.write(json.dumps(event, separators=(",", ":")).encode() + b"\n")
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 
 from casp_core.errors import CaspError
+from casp_core.paths import folded, folds_case
 from casp_core.storage.local import cannot_write, read_local, replace_file, shared_file, shared_lock, shared_root
 
 TYPE_CHECKING = False
@@ -158,6 +159,10 @@ class Leases:
         yield self
         if self.held != before:
             changes.write_shared(self._name, self._dump())
+
+    def covers(self, outer: str, inner: str) -> bool:
+        """Whether a path is another or lies below it, as this file system sees them."""
+        return covers(folded(outer), folded(inner)) if folds_case(self.home) else covers(outer, inner)
 
     def as_stored(self) -> dict[str, Any]:
         controller = self.controller and self.controller.stored

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from casp_core.claims import journal
 from casp_core.claims.guard import CLAIMS, arming, is_enforcing, switch_file
-from casp_core.claims.leases import Caller, Lease, Leases, covers
+from casp_core.claims.leases import Caller, Lease, Leases
 from casp_core.errors import CaspError
 from casp_core.paths import LIVE_FOLDER, from_here
 from casp_core.storage.local import cannot_write, local_folder, shared_root, write_file
@@ -42,7 +42,9 @@ class Claims:
         if "*" in path and not os.path.lexists(typed):
             raise CaspError(f"'{typed}' is a pattern, which would guard nothing; a folder's claim covers all below it")
         for lease in self._leases.held:
-            if (covers(lease.path, path) or covers(path, lease.path)) and not self._caller.owns(lease):
+            if (
+                self._leases.covers(lease.path, path) or self._leases.covers(path, lease.path)
+            ) and not self._caller.owns(lease):
                 raise CaspError(f"{path} cannot be claimed: {lease}")
         return path
 

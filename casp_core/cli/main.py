@@ -47,15 +47,25 @@ def run() -> None:
         # So seldom that a usual check never stops for it, yet a thousand in a row do not fill the memory.
         gc.set_threshold(200_000, 1, 1)
         code = main(words)
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except OSError:
-        code = code or 1
-    # Freeing every object one by one takes longer than some commands do. Tools that trace Python need a normal exit.
-    if sys.gettrace() or sys.getprofile():
+    code = _flushed(code)
+    # Freeing every object one by one takes longer than some commands do. Tools that trace Python need a normal exit,
+    # and so do a plugin's open files.
+    if sys.gettrace() or sys.getprofile() or getattr(sys.modules.get("casp_core.engine.plugins"), "imported", None):
         sys.exit(code)
     os._exit(code)
+
+
+def _flushed(code: int) -> int:
+    """Output that could not be written is a failure, and only a reader who has gone needs no word of it."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            if not isinstance(error, BrokenPipeError):
+                sys.stderr.write(f"casp: the output could not be written: {(error.strerror or '').lower()}\n")
+            code = code or 1
+    return code
 
 
 def main(words: list[str]) -> int:

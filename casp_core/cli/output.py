@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from casp_core.errors import CaspError
@@ -70,9 +71,11 @@ def say_written(changes: "ChangeSet", as_json: bool = False, result: object = No
 
 def refuse(error: CaspError, as_json: bool = False) -> None:
     first, *rest = map(printable, error.lines)
-    say([f"{style_for(stream=sys.stderr)('casp:', 'fail')} {first}", *rest], sys.stderr)
-    if as_json:
-        say_json({"error": str(error)})
+    # The very fault may be that a stream cannot be written.
+    with suppress(OSError):
+        say([f"{style_for(stream=sys.stderr)('casp:', 'fail')} {first}", *rest], sys.stderr)
+        if as_json:
+            say_json({"error": str(error)})
 
 
 def unexpected(error: Exception) -> CaspError:

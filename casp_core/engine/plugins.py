@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from casp_core.language.types import Schema
 
 BUILT_IN = "casp"
+imported: set[str] = set()
+"""The plugins, other than the built-in one, whose code this process has run."""
 
 
 class Plugin(NamedTuple):
@@ -57,6 +59,7 @@ class Registry:
             owners = " and ".join(sorted(point.dist.name for point in points if point.dist))
             self.problems[name] = f"{owners} both use that name", "uninstall one of them"
         else:
+            imported.add(name)
             try:
                 self._add(self._validated(_register(name, points[0].load())))
             except (Exception, SystemExit) as error:

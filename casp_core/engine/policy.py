@@ -6,8 +6,9 @@ from datetime import date
 from casp_core.engine.engine_checks import WAIVERS_ARE_USED
 from casp_core.engine.finding import FAIL, PASS, WARN, Finding
 from casp_core.engine.rule_set import RuleSet
-from casp_core.engine.settings import Place, Settings, Waiver
+from casp_core.engine.settings import Settings, Waiver
 from casp_core.globs import matches_glob
+from casp_core.model.config import Place
 from casp_core.paths import CONFIG_FILE
 from casp_core.text import suggestion
 

@@ -1,19 +1,20 @@
 """`casp/config.yaml`. A setting that is wrong is a finding, and the others still apply."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from casp_core.engine.engine_checks import SETTINGS_ARE_VALID
 from casp_core.engine.finding import Finding
-from casp_core.errors import Malformed, Unreadable
+from casp_core.errors import Unreadable
+from casp_core.model.config import Place
 from casp_core.model.project import Project
 from casp_core.paths import CONFIG_FILE, inside
 from casp_core.storage.tree import FILE
 from casp_core.text import parse_date, suggestion
 
 _MISNAMED = ("config.yml", "config.yaml")
-Place = tuple[str | int, ...]
 
 
 class Waiver(NamedTuple):
@@ -57,29 +58,15 @@ class Settings:
         self.problems.append(self.problem(place, cause, hint, line))
 
     def _read(self) -> Any:
-        project, key = self._project, f"settings:{self._project.root}"
-        try:
-            names = project.tree.entries("casp")
-            for name in sorted(names):
+        config = self._project.config
+        with suppress(Unreadable):
+            for name in sorted(self._project.tree.entries("casp")):
                 if name.lower() in _MISNAMED and name != "config.yaml":
                     self._refuse((), f"casp/{name} is not read, because of its name", f"move it to {CONFIG_FILE}")
-            if "config.yaml" not in names:
-                return None
-            text = project.tree.read_text(CONFIG_FILE)
-            if text not in project.cache.table(key):
-                from casp_core.formats.yaml_reader import read_yaml
-
-                project.cache.put(key, text, (read_yaml(text, CONFIG_FILE, lines=self.lines), self.lines), most=4)
-            settings, lines = project.cache.table(key)[text]
-            self.lines = dict(lines)
-            return settings
-        except FileNotFoundError:
-            self._refuse((), "it is a link to nothing")
-        except Malformed as error:
-            self._refuse((), error.cause, line=error.line)
-        except Unreadable:
-            pass
-        return None
+        if config.fault:
+            self._refuse((), config.fault.cause, line=config.fault.line)
+        self.lines = dict(config.lines)
+        return config.value
 
     def _known(self, value: Any, place: Place, keys: Iterable[str]) -> Iterator[tuple[str, Any]]:
         if not isinstance(value, dict | None):
@@ -150,4 +137,8 @@ class Settings:
         elif until := parse_date(texts["until"]):
             self.waivers.append(Waiver(texts["rule"].upper(), texts.get("path"), texts["reason"], until, place))
         else:
-            self._refuse((*place, "until"), f"until is '{texts['until']}', not a date", "write it as 2027-06-30")
+            self._refuse(
+                (*place, "until"),
+                f"until is '{texts['until']}', not a date with only one reading",
+                "write it as 2027-06-30",
+            )

@@ -4,20 +4,23 @@ import re
 from typing import Any
 
 from casp_core.errors import Malformed, OverLimit
-from casp_core.formats.limits import FRONTMATTER_LIMIT, NULL_WORDS, conflict_line
+from casp_core.formats.fences import conflict_line
+from casp_core.formats.limits import FRONTMATTER_LIMIT, NULL_WORDS
 
 PROTOCOL_KEYS = frozenset(
     ("status", "session_id", "session_log", "drafted_at", "next_after", "kind", "phase", "plan", "items", "deferred")
 )
 
 _OPENING = r"\ufeff?---[ \t]*(?:\r\n?|\n)"
+# Below blank lines or a comment, the dashes could be a rule across the page, so a key must follow.
+_LATE_OPENING = r"(?s)\ufeff?(?:\s|<!--.*?-->)++---[ \t]*(?:\r\n?|\n)(?=\s*[\w-]+:\s)"
 _CLOSING = r"(?<=[\r\n])---[ \t]*(?:\r\n?|\n|\Z)"
 _SIMPLE_LINE = r"(?ma)^([a-z_]{1,99}): +(\w[\w./-]*(?: [\w./-]+)*) *\n"
 
 
 def find_block(text: str, path: str) -> tuple[int, int, int] | None:
     """Where the YAML starts and ends, and where the body starts. None if there is no block."""
-    if not (opening := re.match(_OPENING, text)):
+    if not (opening := re.match(_OPENING, text) or re.match(_LATE_OPENING, text)):
         return None
     closes, end = re.compile(_CLOSING).match, text.find("---", opening.end())
     while end >= 0:
@@ -38,21 +41,21 @@ def read_frontmatter(text: str, path: str) -> dict[str, Any] | None:
     simple = {key: None if value in NULL_WORDS else value for key, value in re.findall(_SIMPLE_LINE, block)}
     if len(simple) == block.count("\n") and "\r" not in block:
         return simple
-    return _read_block(block, path)
+    return _read_block(block, path, text.count("\n", 0, span[0]) + 1)
 
 
-def _read_block(block: str, path: str) -> dict[str, Any]:
+def _read_block(block: str, path: str, first_line: int) -> dict[str, Any]:
     from casp_core.formats.yaml_reader import read_yaml
 
     if line := conflict_line(block):
-        raise Malformed(path, line + 1, "it holds merge conflict markers (<<<<<<<)")
-    meta = read_yaml(block, path, first_line=2)
+        raise Malformed(path, line + first_line - 1, "it holds merge conflict markers (<<<<<<<)")
+    meta = read_yaml(block, path, first_line)
     if meta is None:
         return {}
     if not isinstance(meta, dict):
-        raise Malformed(path, 2, "the frontmatter must be lines of 'key: value'")
+        raise Malformed(path, first_line, "the frontmatter must be lines of 'key: value'")
     for key in [key for key in meta if key not in PROTOCOL_KEYS and key.lower() in PROTOCOL_KEYS]:
         if key.lower() in meta:
-            raise Malformed(path, 2, f"the key '{key.lower()}' is given twice, once as '{key}'")
+            raise Malformed(path, first_line, f"the key '{key.lower()}' is given twice, once as '{key}'")
         meta[key.lower()] = meta.pop(key)
     return meta

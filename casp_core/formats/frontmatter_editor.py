@@ -8,6 +8,7 @@ import yaml
 
 from casp_core.errors import CaspError, Malformed, OverLimit
 from casp_core.formats.frontmatter import PROTOCOL_KEYS, find_block, read_frontmatter
+from casp_core.formats.yaml_reader import Loader
 from casp_core.formats.yaml_writer import as_read, dump
 
 Place = tuple[str | int, ...]
@@ -77,7 +78,7 @@ class _Block:
         self._text, self._newline = text, newline
         # libyaml counts its index in bytes or characters by version, so offsets come from lines and columns.
         self._lines = [0, *(found.end() for found in re.finditer(_BREAK, text)), len(text)]
-        self._next: Callable[[], Any] = yaml.CBaseLoader(text).get_event
+        self._next: Callable[[], Any] = Loader(text).get_event
         self._next()
         started = isinstance(self._next(), yaml.DocumentStartEvent)
         self._root = self._node(self._next(), top=True) if started else _Node(0, 0, 0, is_block=True)

@@ -6,7 +6,8 @@ import sys
 from typing import Any
 
 from casp_core.errors import Malformed, OverLimit
-from casp_core.formats.limits import NESTING_LIMIT, TOO_DEEP, conflict_line
+from casp_core.formats.fences import conflict_line
+from casp_core.formats.limits import NESTING_LIMIT, TOO_DEEP
 
 _TOKEN = r'("(?:[^"\\\n]|\\.)*+")(\s*:)?|[][{}]|(NaN|-?Infinity)|-?(\d++)([-+.eE\d]*)'
 

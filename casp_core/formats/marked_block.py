@@ -3,14 +3,15 @@
 import re
 
 from casp_core.errors import Malformed
+from casp_core.formats.fences import unquoted
 
 BEGIN, END = "<!-- casp:begin -->", "<!-- casp:end -->"
-_MARKER = re.compile(rf"(?m)^\ufeff?[ \t]*({BEGIN}|{END})[ \t]*\r?$")
+_MARKER = rf"(?m)^\ufeff?[ \t]*({BEGIN}|{END})[ \t]*\r?$"
 
 
 def _span(text: str, path: str) -> tuple[int, int] | None:
     """Without exactly one pair of markers, nobody can tell which lines are the user's."""
-    if not (markers := list(_MARKER.finditer(text))):
+    if not (markers := unquoted(_MARKER, text)):
         return None
     if [marker[1] for marker in markers] != [BEGIN, END]:
         line = text.count("\n", 0, markers[-1].start()) + 1

@@ -8,6 +8,8 @@ import yaml
 from casp_core.errors import Malformed, OverLimit
 from casp_core.formats.limits import ALIAS_LIMIT, EXPANSION_LIMIT, NESTING_LIMIT, NULL_WORDS, TOO_DEEP
 
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+"""PyYAML may be built without libyaml."""
 Lines = dict[tuple[str | int, ...], int]
 
 
@@ -23,7 +25,7 @@ def read_yaml(text: str, path: str, first_line: int = 1, lines: Lines | None = N
             raise OverLimit(path, line, TOO_DEEP) from None
         raise Malformed(path, line, _explain(error)) from None
     except yaml.reader.ReaderError as error:
-        line = first_line + text.encode()[: error.position].count(b"\n")
+        line = first_line + text.count("\n", 0, max(0, text.find(chr(error.character))))
         raise Malformed(path, line, "control characters are not allowed in YAML") from None
     except UnicodeError:
         raise Malformed(
@@ -47,7 +49,7 @@ class _Anchor(NamedTuple):
 
 class _Reader:
     def __init__(self, text: str, path: str, first_line: int, lines: Lines | None) -> None:
-        self._events: Iterator[Any] = iter(yaml.CBaseLoader(text).get_event, None)
+        self._events: Iterator[Any] = iter(Loader(text).get_event, None)
         self._path, self._first_line, self._lines = path, first_line, lines
         self._anchors: dict[str, _Anchor] = {}
         self._expansions = self._deepest = self._size = 0

@@ -1,11 +1,11 @@
 """Commits and the files that they change."""
 
+import datetime
 import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
 from functools import cached_property, lru_cache
 from io import TextIOWrapper
 
@@ -121,9 +121,9 @@ class Commit:
         return self._person("author")[1]
 
     @property
-    def date(self) -> date:
+    def date(self) -> datetime.date:
         """The UTC day on which it was committed."""
-        return datetime.fromtimestamp(self._person("committer")[2], UTC).date()
+        return datetime.datetime.fromtimestamp(self._person("committer")[2], datetime.UTC).date()
 
     @property
     def parents(self) -> list[str]:

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import suppress
 
 from casp_core.errors import CaspError
+from casp_core.text import release_of
 
 SETTINGS = (
     "core.fsmonitor=false",
@@ -29,7 +30,8 @@ ENVIRONMENT = {
 # Any other GIT_ variable could point git at another repository, or change what a path or a setting means.
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _PROMISORS = ("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
-NO_GIT = "git is not installed, or is not on PATH"
+OLDEST = "2.30"
+NO_GIT = f"git is not installed, or is not on PATH; casp needs {OLDEST} or later"
 
 
 class GitError(CaspError):
@@ -102,10 +104,22 @@ class Git:
     def _checked(self, code: int, output: bytes, errors: bytes) -> bytes:
         if code:
             lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
+            if problem := self.age_problem():
+                raise GitError(problem)
             if re.search(rb"promisor|lazy fetch|unable to read|bad object", errors):
                 self.require_whole()
             raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")
         return output
+
+    @property
+    def version(self) -> str:
+        found = re.search(rb"\d+(\.\d+)+", self._answer(("version",))[1])
+        return found[0].decode() if found else ""
+
+    def age_problem(self) -> str | None:
+        if self.version and release_of(self.version) < release_of(OLDEST):
+            return f"git {self.version} is too old; casp needs {OLDEST} or later"
+        return None
 
     def require_whole(self) -> None:
         """Name a partial clone as the cause of a missing object, if this is one."""

@@ -10,13 +10,13 @@ from casp_core import __version__
 from casp_core.engine.finding import FAIL, PASS, WARN
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.git.process import NO_GIT, OLDEST
 from casp_core.install.git_hook import GitHook
 from casp_core.language.actions import RULES
 from casp_core.model.project import Project
 from casp_core.paths import STATE_FILE
-from casp_core.planning.scaffolds import release_of
 from casp_core.storage.tree import FOLDER
-from casp_core.text import counted
+from casp_core.text import counted, release_of
 
 
 @attrs.frozen
@@ -45,7 +45,10 @@ def _check(id_: str, label: str, trouble: str | None, detail: str = "", severity
 
 def _git(project: Project) -> Iterator[Check]:
     program = shutil.which("git")
-    yield _check("git.present", "git", None if program else "it is not on PATH", program or "")
+    trouble = project.git.process.age_problem() if program else NO_GIT
+    yield _check(
+        "git.present", "git", trouble, f"{program} {program and project.git.process.version}; the oldest is {OLDEST}"
+    )
     yield _check("git.repo", "repository", project.git.problem, project.git.top or "", WARN)
     if project.git.problem:
         return

@@ -250,5 +250,5 @@ def number(value: Any) -> float | None:
 
 @_function("value -> date?")
 def date_(value: Any) -> date | None:
-    """The day that `YYYY-MM-DD` names, or null."""
+    """The day that a text names in only one way, as `2027-01-02` and `2 Jan 2027` do, or null."""
     return value if isinstance(value, date) else parse_date(value) if isinstance(value, str) else None

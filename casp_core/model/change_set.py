@@ -11,9 +11,9 @@ from casp_core.formats.json_editor import Place
 from casp_core.model.project import Project
 from casp_core.model.queue_state import QueueStateEditor
 from casp_core.paths import STATE_FILE, WRITE_LOCK, find_root, steps
-from casp_core.storage.local import Lock, local_folder, read_local, shared_file, shared_lock
+from casp_core.storage.local import Lock, has_journal, local_folder, read_local, shared_file, shared_lock
 from casp_core.storage.memory_tree import MemoryTree
-from casp_core.storage.transaction import SHARED, Edit, Transaction
+from casp_core.storage.transaction import SHARED, Edit, changed_meanwhile
 from casp_core.storage.tree import DOCUMENT_LIMIT, FOLDER, MISSING, OUTSIDE
 
 
@@ -49,13 +49,19 @@ class ChangeSet:
         """Read once, so that the edits can still be told after they are applied."""
         if real not in self._originals:
             tree = self.before.tree
-            self._originals[real] = None if tree.kind(real) == MISSING else tree.read_bytes(real)
+            data = None if tree.kind(real) == MISSING else tree.read_bytes(real)
+            if not tree.is_as_first_seen(real, data):
+                raise changed_meanwhile(real)
+            self._originals[real] = data
         return self._originals[real]
 
     def text(self, path: str) -> str:
         """A file's exact text."""
-        written = self._files.get(self._real(path))
-        return self.before.tree.read_exact(path) if written is None else written.decode()
+        real = self._real(path)
+        data = self._files[real] if real in self._files else self._stored(real)
+        if data is None:
+            raise FileNotFoundError(2, "no such file in the project", path)
+        return self.before.tree.decode(path, data)
 
     def write(self, path: str, content: str | bytes | None) -> None:
         """Set a file's whole content. None takes the file away."""
@@ -143,20 +149,22 @@ def writing(
     An interrupted write is first finished, unless `finish` is false. With `creating`, `path` is itself the root.
     """
     root = os.path.realpath(path) if creating else find_root(path)
-    transaction, lock = Transaction(root), os.path.join(root, WRITE_LOCK)
     with ExitStack() as stack:
         if not dry_run and (creating or os.path.lexists(os.path.join(root, STATE_FILE))):
             local_folder(root)
+            stack.enter_context(Lock(os.path.join(root, WRITE_LOCK)))
+        elif has_journal(root) and os.access(lock := os.path.join(root, WRITE_LOCK), os.W_OK):
             stack.enter_context(Lock(lock))
-        elif transaction.was_interrupted and os.access(lock, os.W_OK):
-            stack.enter_context(Lock(lock))
+        project = stack.enter_context(Project.on_disk(root))
+        project.tree.is_guarded, transaction = True, project.transaction
+        if finish:
+            transaction.require_own_branch()
         notes = transaction.finish() if finish and not dry_run else []
-        changes = ChangeSet(stack.enter_context(Project.on_disk(root)), dry_run, None if dry_run else stack)
+        changes = ChangeSet(project, dry_run, None if dry_run else stack)
         changes.notes, changes.interrupted = notes, transaction.was_interrupted
-        if changes.interrupted and finish:
-            changes.before.is_half_written = False
-            for edit in transaction.remaining()[0]:
-                changes.write(edit.path, edit.after)
+        project.is_half_written = changes.interrupted and not finish
+        for edit in transaction.remaining()[0] if finish else ():
+            changes.write(edit.path, edit.after)
         yield changes
         if not dry_run:
             transaction.apply(changes.edits + changes.shared_edits)

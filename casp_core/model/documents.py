@@ -8,8 +8,8 @@ from typing import Any
 from casp_core import formats
 from casp_core.cache import Cache, code_stamp
 from casp_core.errors import Malformed, OverLimit, Unreadable
+from casp_core.formats.fences import conflict_line
 from casp_core.formats.frontmatter import find_block, read_frontmatter
-from casp_core.formats.limits import conflict_line
 from casp_core.formats.sections import Heading, Section, outline
 from casp_core.paths import inside, join
 from casp_core.storage.tree import FOLDER, MISSING, OUTSIDE, Tree
@@ -46,7 +46,7 @@ class Document:
     slug: str
     """The stem in lower case, without a leading `phase-`."""
     status: str | None
-    """The frontmatter's `status`, in lower case."""
+    """The frontmatter's `status`, in lower case and without decoration."""
     meta: dict[str, Any]
     """The frontmatter. Scalars are text as typed."""
     has_frontmatter: bool
@@ -115,8 +115,21 @@ class Document:
         return "\n".join(self._store.tree.read_text(self.path).split("\n")[start:end])
 
 
+def with_conflicts(documents: list[Document]) -> list[Document]:
+    return [document for document in documents if document._faults is not _SOUND and document.conflict_line]
+
+
 def slug_of(name: str) -> str:
     return name.lower().removeprefix("phase-")
+
+
+def _plain_status(status: object) -> str:
+    """A known status may be decorated with anything but words, as in `In progress` or `shipped ✅ (2026-01-02)`."""
+    typed = str(status).strip().lower()
+    if typed in STATUSES or not isinstance(status, str) or "?" in typed:
+        return typed
+    letters = "".join(filter(str.isalpha, typed))
+    return next((known for known in STATUSES if known.replace("-", "") == letters), typed)
 
 
 def require_sound(document: Document) -> None:
@@ -197,7 +210,7 @@ class DocumentStore:
         # Shared strings make the cache smaller and quicker to load.
         meta = meta and {sys.intern(key): value for key, value in meta.items()}
         status = meta.get("status") if meta else None
-        status = None if status is None else sys.intern(str(status).strip().lower())
+        status = None if status is None else sys.intern(_plain_status(status))
         conflict = conflict_line(text)
         return stamp, stem, slug, status, meta, (None, None, conflict) if conflict else _SOUND
 
@@ -214,7 +227,9 @@ class DocumentStore:
             self._lines[document] = {}
             text = self.tree.read_text(document.path) if document.has_frontmatter else ""
             if span := find_block(text, document.path):
-                read_yaml(text[span[0] : span[1]], document.path, 2, self._lines[document])
+                read_yaml(
+                    text[span[0] : span[1]], document.path, text.count("\n", 0, span[0]) + 1, self._lines[document]
+                )
         return self._lines[document]
 
     def outline(self, document: Document) -> list[Heading]:

@@ -173,7 +173,9 @@ def read_deferral(value: Any) -> Deferral | None:
     at, until = (parse_date(str(given.get(key))) for key in ("at", "until"))
     for key, day in (("at", at), ("until", until)):
         if given.get(key) is not None and not day:
-            raise ValueError(f"a deferral's '{key}' must be a date such as 2026-09-01, not '{given[key]}'")
+            raise ValueError(
+                f"a deferral's '{key}' must be a date with only one reading, such as 2026-09-01, not '{given[key]}'"
+            )
     return Deferral(at, until, " ".join(texts(given.get("note"))))
 
 

@@ -1,28 +1,33 @@
 """A project as one run sees it: a tree, the repository around it, and the date."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from casp_core.cache import Cache
 from casp_core.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
+from casp_core.git import refs
 from casp_core.git.checkout import CheckoutTree
 from casp_core.git.repository import Repository
 from casp_core.git.review import Review
 from casp_core.git.target import Target
-from casp_core.model.documents import Document, DocumentStore
+from casp_core.model.config import Config, read_config
+from casp_core.model.documents import Document, DocumentStore, with_conflicts
 from casp_core.model.evidence import Evidence
 from casp_core.model.plans import Plans
 from casp_core.model.queue import Queue
 from casp_core.model.queue_state import QueueState
 from casp_core.model.state import State
 from casp_core.model.surface import Surface
-from casp_core.paths import JOURNAL, PLANS_FOLDER, STATE_FILE, find_git_root, inside, join, steps
+from casp_core.paths import PLANS_FOLDER, STATE_FILE, find_git_root, inside, join, steps
+from casp_core.storage.local import has_journal
 from casp_core.storage.tree import FILE, FOLDER, LINK, MIB, MISSING, OUTSIDE, Tree
 from casp_core.text import parse_date
+
+if TYPE_CHECKING:
+    from casp_core.storage.transaction import Transaction
 
 _LONGEST_TEXT = 64 * MIB
 
@@ -50,7 +55,7 @@ class Project:
         """Whether a command's write was cut short, and has not been finished."""
         self.rule_files: list[str] = []
         """The team's, once they are loaded."""
-        self._close: Callable[[], None] = lambda: None
+        self._checkout: Repository | None = None
 
     @classmethod
     def on_disk(
@@ -60,8 +65,16 @@ class Project:
         git = Repository(root, cache=cache)
         # Even where no rule may read git, it says which files are the project's.
         project = cls(root, CheckoutTree(git), git if use_git else None, today(day), cache, target)
-        project.is_half_written, project._close = os.path.lexists(os.path.join(root, JOURNAL)), git.close
+        project._checkout = git
+        project.is_half_written = has_journal(root) and project.transaction.was_interrupted
         return project
+
+    @cached_property
+    def transaction(self) -> "Transaction":
+        from casp_core.storage.transaction import Transaction
+
+        git = self._checkout or Repository(self.root)
+        return Transaction(self.root, lambda: git.branch, lambda name: name in refs.branch_names(git))
 
     def with_tree(self, tree: Tree) -> "Project":
         """The project as it would be with a command's edits."""
@@ -72,7 +85,8 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.cache.save()
-        self._close()
+        if self._checkout:
+            self._checkout.close()
 
     # What rules and plugins read. None of it is anything that a clone would lack.
 
@@ -190,6 +204,10 @@ class Project:
         return DocumentStore(self.tree, self.cache, self.root)
 
     @cached_property
+    def config(self) -> Config:
+        return read_config(self.tree, self.cache, self.root)
+
+    @cached_property
     def state(self) -> State:
         if self.tree.kind(STATE_FILE) == MISSING:
             raise Malformed(STATE_FILE, None, "there is no such file here or above; `casp init` starts a project")
@@ -236,6 +254,10 @@ class Project:
     def logs(self) -> dict[str, Document]:
         """The session logs by id."""
         return {log.stem: log for log in self.documents.folder(self.state.logs_dir).values()}
+
+    @property
+    def conflicted(self) -> list[Document]:
+        return with_conflicts([*self.prompts, *self.logs.values(), *self.documents.folder(PLANS_FOLDER).values()])
 
     @cached_property
     def head(self) -> Document | None:

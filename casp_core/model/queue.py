@@ -1,5 +1,6 @@
 """The shape of the queue: which prompt answers to a name, and which follows which."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from casp_core.model.documents import OPEN, Document, slug_of
 from casp_core.model.items import is_set
 from casp_core.model.logs import declared_phases, is_placeholder, listed
 from casp_core.model.queue_state import BACKLOG, LISTS, QUEUED, QueueState
+from casp_core.paths import inside
+from casp_core.text import is_word_part
 
 _NOTHING = frozenset(("", "null", "none", "pending", "tbd", "-", "n/a"))
 
@@ -47,9 +50,13 @@ class Phase(NamedTuple):
 
 
 def normalized_name(name: str) -> str:
-    """The letters and digits alone. Digits without a letter say too little to match on."""
-    bare = "".join(filter(str.isalnum, slug_of(name)))
-    return "" if bare.isdigit() else bare
+    """The letters and numbers alone. `1.1` stays apart from `11`, but a file may spell `0.4` as `04`.
+
+    Digits without a letter say too little to match on.
+    """
+    numbers_apart = re.sub(r"(?<=\d)(?<!(?<!\d)0)[\W_]+(?=\d)", "\0", slug_of(name))
+    bare = "".join(char for char in numbers_apart if char == "\0" or is_word_part(char))
+    return bare if any(map(str.isalpha, bare)) else ""
 
 
 def _paired_by_normalized_name(names: list[str], prompts: set[Document]) -> dict[str, Document]:
@@ -165,10 +172,19 @@ class Queue:
         return {prompt for name in self._state.names(key) if (prompt := self.find(name))}
 
     def _target(self, name: str) -> Document | None:
+        if name[-3:].lower() == ".md" and not self._answering(name):
+            name = self._stem_at(name) or name
         if name not in self._logs or self._answering(name):
             return self.find(name)
         phases = declared_phases(self._logs[name])
         return self.find(phases[0]) if len(phases) == 1 else None
+
+    def _stem_at(self, path: str) -> str | None:
+        """The prompt or log that a path names, from the project's root or from its own folder."""
+        clean = inside(path) or ""
+        stem = clean.rpartition("/")[2][:-3]
+        document = self._names.get(stem) or self._logs.get(stem)
+        return stem if clean and document and f"/{document.path}".endswith(f"/{clean}") else None
 
     @staticmethod
     def declared_by(log: Document) -> list[str]:
@@ -210,13 +226,13 @@ class Queue:
         pointed = [state.current_phase, state.next_phase]
         return {name.lower() for name in (*pointed, *state.shipped, *state.queued)}
 
+    def _is_known(self, name: str) -> bool:
+        return name in self._logs or name.lower() in self._phase_ids or self._stem_at(name) is not None
+
     @cached_property
     def links(self) -> list[Link]:
         named = ((prompt, name, self._target(name)) for prompt in self.open if (name := declared_predecessor(prompt)))
-        return [
-            Link(prompt, name, target, bool(target) or name in self._logs or name.lower() in self._phase_ids)
-            for prompt, name, target in named
-        ]
+        return [Link(prompt, name, target, bool(target) or self._is_known(name)) for prompt, name, target in named]
 
     @cached_property
     def cycles(self) -> list[list[Document]]:

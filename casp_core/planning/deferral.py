@@ -27,7 +27,7 @@ def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until:
     day = None if until is None else parse_date(until)
     deferral = filled(at=project.today, until=day, note=given(note, "--note, saying why and what comes next,"))
     if until is not None and not day:
-        raise UsageError(f"--until must be a date such as 2026-09-01, not '{until}'")
+        raise UsageError(f"--until must be a date with only one reading, such as 2026-09-01, not '{until}'")
     if not node.is_open:
         raise CaspError(f"{ref} cannot be deferred: {why_closed(project, node)}")
     holds = Holds(project, caller, changes.dry_run)
@@ -47,6 +47,8 @@ def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until:
             if not holds.against(node):
                 holds.release(node)
     changes.notes.append(f"deferred {ref} until {day}" if day else f"deferred {ref}")
+    if day and day <= project.today:
+        changes.notes.append(f"{day} has already come, so it is due at once")
     return Deferred(ref, Deferral(project.today, day, deferral["note"]))
 
 

@@ -7,9 +7,10 @@ from casp_core.formats.frontmatter import read_frontmatter
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import slug_of
 from casp_core.model.project import Project
+from casp_core.model.queue import normalized_name
 from casp_core.model.queue_state import LISTS
 from casp_core.paths import join
-from casp_core.planning.naming import checked_slug, known_phase, listed_names, slug_from
+from casp_core.planning.naming import checked_slug, is_file_name, known_phase, listed_names, slug_from
 from casp_core.planning.template_files import fill, shipped, template
 from casp_core.storage.tree import MISSING
 
@@ -37,12 +38,18 @@ def _upper(name: str) -> str:
     return name.upper() if name.upper().lower() == name.lower() else name
 
 
+def _is_alike(name: str, stem: str) -> bool:
+    return slug_of(name) == slug_of(stem) or normalized_name(name) == normalized_name(stem) != ""
+
+
 def new_prompt(changes: ChangeSet, stem: str, title: str = "", kind: str = "session") -> str:
     """Write a queued prompt, and give its path."""
     project = changes.project
     path = join(project.state.sessions_dir, f"{_upper(stem)}.md")
     if twin := project.queue.find(stem) or project.queue.find(slug_of(stem)):
         raise CaspError(f"{twin.path} already exists, and answers to '{slug_of(stem)}'; choose another slug")
+    if used := next((name for name in project.queue_state.shipped if _is_alike(name, stem)), None):
+        raise CaspError(f"the phase {used} has shipped, and ids are never reused; choose another slug")
     listed = next((name for name in listed_names(project) if name.lower() in (stem.lower(), slug_of(stem))), "")
     text = _filled(project, f"{kind}-prompt.md", listed or slug_of(stem), listed, title)
     create(changes, path, text)
@@ -65,7 +72,7 @@ def draft_phase(changes: ChangeSet, name: str, title: str = "") -> str:
 def new_log(changes: ChangeSet, slug: str) -> str:
     project = changes.project
     phase = known_phase(project, slug)
-    slug = slug_from(slug) if phase and not re.fullmatch(r"[\w.-]{1,80}", slug) else checked_slug(slug)
+    slug = slug_from(slug) if phase and not is_file_name(slug) else checked_slug(slug)
     path = join(project.state.logs_dir, f"{_serial(project)}-{slug}.md")
     create(changes, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
     return path

@@ -25,32 +25,40 @@ def log_named(project: Project, name: str) -> Document:
     return log
 
 
-def _number(log_id: str) -> str | None:
-    found = re.match(r"\d\d-\d\d-\d\d-\d{3}", log_id)
-    return found and found[0]
+def _age(log: Document) -> list[tuple[int, str]]:
+    """An order in which log 1000 follows log 999."""
+    return [(int(digits or -1), text) for digits, text in re.findall(r"([0-9]{1,18})|([^0-9]+)", log.stem)]
+
+
+def _is_numbered(log: Document) -> bool:
+    return re.match(r"\d\d-\d\d-\d\d-\d{3}", log.stem) is not None
+
+
+def _sessions(project: Project) -> list[Document]:
+    """The logs that record a session, without the standing notes that share their folder."""
+    logs = list(project.logs.values())
+    # In the root, or among the prompts, only its name tells a log from the other files.
+    if project.state.logs_dir in ("", project.state.sessions_dir):
+        return list(filter(_is_numbered, logs))
+    if evident := [log for log in logs if re.search(r"\A\d|\d\d-?\d\d", log.stem) or declared_phases(log)]:
+        return evident
+    return [log for log in logs if not re.fullmatch(r"[A-Z_-]+|(?i:readme)", log.stem)]
 
 
 def newest_log(project: Project) -> Document | None:
     """An uncommitted log, else the last that was added to git; ties go by name. Never one dated before the recorded."""
     recorded = project.logs.get(project.state.text("last_session_id"))
-    floor = (recorded and _number(recorded.stem)) or ""
-    # In the root, or among the prompts, only its name tells a log from the other files.
-    is_shared = project.state.logs_dir in ("", project.state.sessions_dir)
-
-    def counts(log: Document) -> bool:
-        if _number(log.stem):
-            return log.stem >= floor
-        return log is recorded or not (is_shared or log.stem.lower() == "readme")
-
-    logs = {project.tree.locate(log.path)[0]: log for log in project.logs.values() if counts(log)}
+    floor = _age(recorded)[:7] if recorded and _is_numbered(recorded) else []
+    sessions = [log for log in _sessions(project) if not _is_numbered(log) or _age(log) >= floor]
+    logs = {project.tree.locate(log.path)[0]: log for log in sessions or filter(None, [recorded])}
     if len(logs) < 2 or project.git.problem:
-        return max(logs.values(), key=lambda log: log.stem, default=None)
+        return max(logs.values(), key=_age, default=None)
     folder = project.tree.locate(project.state.logs_dir)[0]
     status = project.git.status(project.watched)
     fresh = [path for path, code in status.items() if code[0] in "?!A" or code[1] == "A"]
     for paths in chain([fresh], search.additions(project.git, folder)):
         if found := [logs[path] for path in paths if path in logs]:
-            return max(found, key=lambda log: log.stem)
+            return max(found, key=_age)
     return recorded
 
 
@@ -62,7 +70,7 @@ def declares(project: Project, log: Document, phase: Phase) -> bool:
 def log_for(project: Project, phase: Phase) -> Document:
     """The log that declares the phase, else the newest, unless that belongs to another phase."""
     if own := [log for log in project.logs.values() if declares(project, log, phase)]:
-        return own[-1]
+        return max(own, key=_age)
     write_one = f"write its own with `{shell_line('casp new log --slug', phase.id)}`, or name one with --log"
     if not (log := newest_log(project)):
         raise CaspError(f"there is no log for {phase.id}; {write_one}")

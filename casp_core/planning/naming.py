@@ -9,15 +9,19 @@ from casp_core.model.documents import Document, slug_of
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase, normalized_name
 from casp_core.model.queue_state import LISTS
-from casp_core.text import suggestion
+from casp_core.text import is_word_part, suggestion
 
 _LONGEST = 48
 
 
 def words_of(text: str) -> list[str]:
     """In lower case, and without accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters)))
+    if text.isascii():
+        return re.findall(r"[a-z0-9]+", text.lower())
+    letters = re.sub("[\u0300-\u036f\ufe00-\ufe0f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    # Nothing else puts the Thai and Lao vowel "am" together again.
+    letters = unicodedata.normalize("NFC", letters).replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
+    return letters.translate({ord(char): " " for char in set(letters) if not is_word_part(char)}).split()
 
 
 def slug_from(title: str, distinct: bool = False) -> str:
@@ -28,9 +32,13 @@ def slug_from(title: str, distinct: bool = False) -> str:
     return f"{slug[: _LONGEST - 7].strip('-') or 'x'}-{zlib.crc32(title.encode(errors='replace')) >> 8:06x}"
 
 
+def is_file_name(slug: str) -> bool:
+    return 0 < len(slug) <= 80 and all(char in "._-" or is_word_part(char) for char in slug)
+
+
 def checked_slug(slug: str) -> str:
     slug = slug.strip()
-    if not re.fullmatch(r"[^\W_][\w.-]{0,79}", slug) or not slug_of(slug):
+    if not (is_file_name(slug) and slug[0].isalnum() and slug_of(slug)):
         raise CaspError(
             f"'{slug}' cannot be a slug: use up to 80 letters, digits, '-', '_' and '.', as in {slug_from(slug)}"
         )
@@ -42,10 +50,11 @@ def listed_names(project: Project) -> list[str]:
 
 
 def prompt_named(project: Project, name: str) -> Document | None:
-    """The prompt that answers to a name, else the only one with the same letters and digits."""
+    """The prompt that answers to a name, else, unless the name is a listed phase's, the only one that is like it."""
     if prompt := project.queue.find(name):
         return prompt
-    wanted = normalized_name(name)
+    is_listed = name.lower() in map(str.lower, listed_names(project))
+    wanted = "" if is_listed else normalized_name(name)
     alike = [prompt for prompt in project.queue.prompts if normalized_name(prompt.stem) == wanted] if wanted else []
     if len(alike) > 1:
         raise CaspError(f"'{name}' is ambiguous: it could be {' or '.join(prompt.path for prompt in alike[:5])}")

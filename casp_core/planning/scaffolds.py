@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 
 from casp_core import __version__
 from casp_core.errors import CaspError
@@ -13,7 +12,7 @@ from casp_core.model.state import State
 from casp_core.paths import STATE_FILE, backup_names, join, roots_around
 from casp_core.planning.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
 from casp_core.storage.tree import FILE, MISSING
-from casp_core.text import parse_date
+from casp_core.text import parse_date, release_of
 
 FIRST_PHASE = "phase-1-first-slice"
 _NOTES = ("casp/now.md", "casp/roadmap.md")
@@ -84,10 +83,6 @@ def untouched_first_prompt(project: Project) -> str | None:
         return None
     written = fill(template(project, "session-prompt.md"), day, FIRST_PHASE)
     return prompt.path if project.tree.read_text(prompt.path) == written else None
-
-
-def release_of(version: str) -> tuple[int, ...]:
-    return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])
 
 
 def upgrade(changes: ChangeSet, force: bool = False) -> None:

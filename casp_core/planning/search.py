@@ -1,6 +1,8 @@
 """Finding the plan that already exists, by the words that it shares with a text."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from casp_core.model.documents import Document
@@ -14,7 +16,9 @@ _FILLER = """a all an and are as at be by can for from in into is it its of on o
 when with add allow build create get have implement introduce let make new provide support"""
 _FILLERS = frozenset(_FILLER.split())
 _ENDINGS = r"(?<=\w{3})(?:ations?|ions?|ings?|ements?|als?|ed|es|e|ly)?(?:(?<!s)s)?$"
-_UNDOING = "remove drop delete disable deprecate retire revert stop no not without"
+_UNDOING = "remove drop delete disable deprecate retire revert stop no not without 删除 移除 取消 禁用 削除 廃止"
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+"""The letters of Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words."""
 _WEIGHTS = {"goal": 4, "links": 3, "titles": 2, "logs": 1}
 
 
@@ -32,9 +36,19 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=\w\w)([^\W\d])\1$", r"\1", re.sub(r"(?<=\w{3})(?:at|(?<=u)s)$", "", bare))
 
 
+def _with_pairs(words: list[str]) -> Iterator[str]:
+    """Where a script marks no words, each pair of neighbouring letters stands for one."""
+    for word in words:
+        for position, run in enumerate(re.split(f"({_UNSPACED}+)", word)):
+            if position % 2 and len(run) > 1:
+                yield from map("".join, pairwise(run))
+            elif run:
+                yield run
+
+
 def terms(text: str) -> dict[str, str]:
     """The stem of each word that carries meaning, with the word."""
-    words = dict.fromkeys(words_of(text))
+    words = dict.fromkeys(words_of(text) if text.isascii() else _with_pairs(words_of(text)))
     return {_stem(word): word for word in [word for word in words if word not in _FILLERS] or words}
 
 
@@ -74,9 +88,12 @@ def _texts(project: Project, plan: Plan, declaring: dict[Document | None, set[Do
 def find(project: Project, text: str, links: list[str] | None = None) -> list[Match]:
     """The best match first. A plan that has one of `links` is the same work, whatever its words."""
     wanted, matches = terms(text), []
+    has_lone_letter = any(re.fullmatch(_UNSPACED, stem) for stem in wanted)
     declaring = _logs_by_prompt(project) if project.plans.plans else {}
     for plan in project.plans.plans.values():
         known = {field: terms(body) for field, body in _texts(project, plan, declaring).items()}
+        for stems in known.values() if has_lone_letter else ():
+            stems |= {letter: letter for pair in stems for letter in re.findall(_UNSPACED, pair)}
         found = {field: [word for stem, word in wanted.items() if stem in known[field]] for field in known}
         matched = {field: words for field, words in found.items() if words}
         if shared := [link for link in links or [text.strip()] if link in plan.links]:

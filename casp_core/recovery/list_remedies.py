@@ -1,7 +1,10 @@
 """Remedies for lists that disagree with the prompts. None drops queued work or invents a log."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+
+import attrs
 
 from casp_core.engine.finding import Finding
 from casp_core.errors import CaspError
@@ -15,6 +18,9 @@ from casp_core.planning.deferral import move_to_backlog, requeue
 from casp_core.planning.queue_edits import move_all_to_list, prompt_at, unlink
 from casp_core.planning.shipping import ship
 from casp_core.recovery.problems import MOVE_ON, REDO, Problem, Remedy
+
+_FINISHED = r"ship|done|complete|finish|closed|merged|released|deliver|[✅✔✓]"
+"""A status that says so is not made `queued` again unasked."""
 
 
 def repeated_history(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
@@ -49,11 +55,14 @@ def refile(changes: ChangeSet, prompts: list[Document]) -> Iterator[Problem]:
         groups.setdefault("deferred" if prompt.is_open else prompt.status or "without a status", []).append(prompt)
     for standing, group in groups.items():
         summary, mend = remedies.get(standing, ("set its status to queued", _requeue_all))
-        remedy = Remedy(summary, partial(mend, changes, [prompt.path for prompt in group]))
+        ways = [Remedy(summary, partial(mend, changes, [prompt.path for prompt in group]))]
+        if standing not in remedies and re.search(_FINISHED, standing):
+            ways = [attrs.evolve(ways[0], choice=REDO)]
+            if all(_can_ship(changes.project, queue.phase_of(prompt)) for prompt in group):
+                accept = partial(_accept, changes, list(map(queue.id_of, group)))
+                ways.insert(0, Remedy("accept that it has shipped", accept, MOVE_ON))
         for name in map(queue.id_of, group):
-            yield Problem(
-                f"lists.{standing}.{name}", f"{name} is still to come, but its prompt is {standing}", [remedy]
-            )
+            yield Problem(f"lists.{standing}.{name}", f"{name} is still to come, but its prompt is {standing}", ways)
 
 
 def _file_as_shipped(changes: ChangeSet, paths: list[str]) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from casp_core.engine.finding import Finding
 from casp_core.errors import CaspError, Malformed
+from casp_core.formats.fences import conflict_line
 from casp_core.formats.json_reader import read_json
-from casp_core.formats.limits import conflict_line
 from casp_core.git import log
 from casp_core.git.repository import Repository
 from casp_core.model.change_set import ChangeSet

@@ -2,9 +2,10 @@
 
 import os
 import sys
+import time
 
 from casp_core.errors import CaspError
-from casp_core.paths import JOURNAL, LIVE_FOLDER, WRITE_LOCK, find_git_root
+from casp_core.paths import LIVE_FOLDER, WRITE_LOCK, find_git_root
 
 
 def no_links(path: str, flags: int) -> int:
@@ -39,12 +40,22 @@ def write_file(path: str, data: bytes, durable: bool = False) -> None:
             os.fsync(file.fileno())
 
 
+def move(source: str, target: str) -> None:
+    """Windows refuses while any process has the target open, which a reader does only for a moment."""
+    for pause in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1) if sys.platform == "win32" else ():
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
+
+
 def replace_file(path: str, data: bytes, durable: bool = False) -> None:
     """A reader sees the old content or the new, and never a part."""
     partial = f"{path}.{os.getpid()}.tmp"
     try:
         write_file(partial, data, durable)
-        os.replace(partial, path)
+        move(partial, path)
     finally:
         if os.path.lexists(partial):
             os.unlink(partial)
@@ -114,8 +125,16 @@ def read_local(path: str) -> bytes | None:
         return None
 
 
+def has_journal(root: str) -> bool:
+    """Whether any branch has a write that is not finished."""
+    try:
+        return any(name.startswith("transaction") for name in os.listdir(os.path.join(root, LIVE_FOLDER)))
+    except OSError:
+        return False
+
+
 def wait_for_writer(root: str) -> None:
     """A write that is under way leaves the same traces as one that was cut short."""
-    if os.path.lexists(os.path.join(root, JOURNAL)) and os.access(lock := os.path.join(root, WRITE_LOCK), os.W_OK):
+    if has_journal(root) and os.access(lock := os.path.join(root, WRITE_LOCK), os.W_OK):
         with Lock(lock):
             pass

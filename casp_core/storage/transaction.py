@@ -3,12 +3,23 @@
 import json
 import os
 import stat
+import zlib
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from casp_core.errors import CaspError
 from casp_core.paths import JOURNAL, LIVE_FOLDER, steps
-from casp_core.storage.local import cannot_write, read_local, replace_file, shared_file, shared_lock, write_file
+from casp_core.storage.local import (
+    cannot_write,
+    has_journal,
+    move,
+    read_local,
+    replace_file,
+    shared_file,
+    shared_lock,
+    write_file,
+)
 from casp_core.storage.tree import FILE, MISSING
 from casp_core.storage.work_tree import WorkTree
 
@@ -23,6 +34,30 @@ class Edit(NamedTuple):
     path: str
     before: bytes | None
     after: bytes | None
+
+
+class _Journal(NamedTuple):
+    path: str
+    branch: str | None
+    edits: list[Edit]
+
+
+def _set_aside(branch: str | None) -> str:
+    """Where a branch's journal waits while another branch is written to."""
+    return JOURNAL.replace(".json", f"-{zlib.crc32(os.fsencode(branch or '')):08x}.json")
+
+
+def _is_plain(tree: WorkTree, edit: Edit) -> bool:
+    return tree.locate(edit.path) in ((edit.path, FILE), (edit.path, MISSING))
+
+
+def changed_meanwhile(path: str) -> CaspError:
+    return CaspError(f"{path} changed while the command ran; nothing was changed, so run it again")
+
+
+def _half_done(failure: BaseException) -> CaspError:
+    cause = str(failure).partition("; nothing was changed")[0] or "the command was interrupted"
+    return CaspError(f"{cause}; the write is half done, and `casp recover --apply` finishes it")
 
 
 def _shared_name(path: str) -> str:
@@ -40,8 +75,9 @@ def _from_hex(digits: str | None) -> bytes | None:
 class Transaction:
     """One all-or-nothing write. Use it while holding the project's lock, and that of each shared file."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
+    def __init__(self, root: str, branch: Callable[[], str | None], has_branch: Callable[[str], bool]) -> None:
+        """`branch` says which is checked out. An interrupted write belongs to the one on which it began."""
+        self._root, self._branch, self._has_branch = root, branch, has_branch
         self._journal = self._at(JOURNAL)
 
     def _at(self, path: str) -> str:
@@ -57,20 +93,29 @@ class Transaction:
         rows = [[edit.path, _to_hex(edit.before), _to_hex(edit.after)] for edit in edits]
         folders = {folder for edit in edits for folder in steps(edit.path)[:-1]}
         new_folders = [folder for folder in folders if not os.path.lexists(self._at(folder))]
+        self.require_own_branch()
         try:
-            replace_file(self._journal, json.dumps({"version": 1, "edits": rows}).encode(), durable=True)
+            if os.path.lexists(self._journal):
+                move(self._journal, self._at(_set_aside(self._read(JOURNAL).branch)))
+            journal = {"version": 1, "branch": self._branch(), "edits": rows}
+            replace_file(self._journal, json.dumps(journal).encode(), durable=True)
         except OSError as error:
             raise cannot_write(LIVE_FOLDER, error) from None
         try:
             self._move_in(edits)
-        except BaseException:
-            # If even this fails, the journal stays and the next writer finishes the edits.
-            self._move_in([Edit(e.path, e.after, e.before) for e in edits if self._content(e.path) == e.after])
-            os.unlink(self._journal)
+        except BaseException as failure:
+            self._undo(edits, failure)
             for folder in sorted(new_folders, reverse=True):
                 with suppress(OSError):
                     os.rmdir(self._at(folder))
             raise
+        os.unlink(self._journal)
+
+    def _undo(self, edits: list[Edit], failure: BaseException) -> None:
+        try:
+            self._move_in([Edit(e.path, e.after, e.before) for e in edits if self._content(e.path) == e.after])
+        except CaspError:
+            raise _half_done(failure) from None
         os.unlink(self._journal)
 
     def _move_in(self, edits: list[Edit]) -> None:
@@ -80,12 +125,12 @@ class Transaction:
                 self._stage(edit, staged[edit])
             for edit in edits:
                 if self._content(edit.path) != edit.before:
-                    raise CaspError(f"{edit.path} changed while the command ran; nothing was changed, so run it again")
+                    raise changed_meanwhile(edit.path)
             for edit in edits:
                 if edit.after is None:
                     os.unlink(self._at(edit.path))
                 else:
-                    os.replace(staged[edit], self._at(edit.path))
+                    move(staged[edit], self._at(edit.path))
         except OSError as error:
             raise cannot_write(edit.path.replace(SHARED, f"{LIVE_FOLDER}/"), error) from None
         finally:
@@ -110,26 +155,55 @@ class Transaction:
             if os.path.exists(target):
                 os.chmod(staged, stat.S_IMODE(os.stat(target).st_mode))
 
+    def _read(self, path: str) -> _Journal:
+        try:
+            stored = json.loads(self._content(path) or b"")
+            edits = [Edit(str(name), _from_hex(before), _from_hex(after)) for name, before, after in stored["edits"]]
+            return _Journal(path, stored.get("branch"), edits)
+        except (OSError, ValueError, TypeError, LookupError):
+            raise CaspError(f"{path} is damaged; look over `git status`, then delete that file") from None
+
+    def _is_elsewhere(self, journal: _Journal) -> bool:
+        return journal.branch not in (None, self._branch()) and self._has_branch(journal.branch or "")
+
+    def _pending(self) -> _Journal | None:
+        """The interrupted write whose half is here: this branch's, or another's whose edits were carried along."""
+        if not has_journal(self._root):
+            return None
+        if os.path.lexists(self._journal):
+            journal = self._read(JOURNAL)
+            if not self._is_elsewhere(journal) or self._was_carried(journal):
+                return journal
+        path = _set_aside(self._branch())
+        return self._read(path) if os.path.lexists(self._at(path)) else None
+
+    def _was_carried(self, journal: _Journal) -> bool:
+        tree = WorkTree(self._root)
+        return any(_is_plain(tree, edit) and self._content(edit.path) == edit.after for edit in journal.edits)
+
     @property
     def was_interrupted(self) -> bool:
-        return os.path.lexists(self._journal)
-
-    def _journalled(self) -> list[Edit]:
         try:
-            rows = json.loads(self._content(JOURNAL) or b"")["edits"]
-            return [Edit(str(path), _from_hex(before), _from_hex(after)) for path, before, after in rows]
-        except (OSError, ValueError, TypeError, LookupError):
-            raise CaspError(f"{JOURNAL} is damaged; look over `git status`, then delete that file") from None
+            return self._pending() is not None
+        except CaspError:
+            return True
+
+    def require_own_branch(self) -> None:
+        if (journal := self._pending()) and self._is_elsewhere(journal):
+            raise CaspError(
+                f"a write was interrupted on the branch {journal.branch}, and half of it was carried here",
+                "Switch back to that branch, and finish it with `casp recover --apply`.",
+            )
 
     def remaining(self) -> tuple[list[Edit], list[Edit]]:
         """Of an interrupted write, the edits still to be made, and those whose files have been edited since."""
         tree = WorkTree(self._root)
         due: list[Edit] = []
         overtaken: list[Edit] = []
-        for edit in self._journalled() if self.was_interrupted else ():
+        for edit in journal.edits if (journal := self._pending()) else ():
             if _shared_name(edit.path):
                 continue
-            if tree.locate(edit.path) not in ((edit.path, FILE), (edit.path, MISSING)):
+            if not _is_plain(tree, edit):
                 overtaken.append(edit)
                 continue
             content = self._content(edit.path)
@@ -141,7 +215,7 @@ class Transaction:
 
     def finish(self) -> list[str]:
         """Complete an interrupted write, and say what was done."""
-        if not self.was_interrupted:
+        if not (journal := self._pending()):
             return []
         due, overtaken = self.remaining()
         notes = ["finished a write that was interrupted"]
@@ -152,12 +226,15 @@ class Transaction:
                 f"{edit.path} was edited since, and is left as it is; what the write meant to put there is in {copy}"
             )
         with ExitStack() as locks:
-            for edit in self._journalled():
+            for edit in journal.edits:
                 if name := _shared_name(edit.path):
                     locks.enter_context(shared_lock(self._root, name))
                     # What others have written there since is newer, and stays.
                     due += [edit] if self._content(edit.path) == edit.before else []
-            self._sweep(self._journalled())
-            self._move_in(due)
-        os.unlink(self._journal)
+            self._sweep(journal.edits)
+            try:
+                self._move_in(due)
+            except CaspError as failure:
+                raise _half_done(failure) from None
+        os.unlink(self._at(journal.path))
         return notes

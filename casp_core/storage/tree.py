@@ -32,6 +32,8 @@ class Tree(ABC):
 
     cache_name = ""
     """Trees with the same name share cached documents. Empty for a form that is not cached."""
+    is_guarded = False
+    """Whether to remember how each file was first read, for `is_as_first_seen`."""
 
     def __init__(self) -> None:
         self.unreadable: dict[str, str] = {}
@@ -71,6 +73,10 @@ class Tree(ABC):
 
     def is_searched(self, folder: str) -> bool:
         """Whether a wildcard descends into a link-free folder."""
+        return True
+
+    def is_as_first_seen(self, path: str, data: bytes | None) -> bool:
+        """Whether a link-free path's content is still that from which anything was worked out."""
         return True
 
     def is_left_out(self, path: str) -> bool:
@@ -170,7 +176,9 @@ class Tree(ABC):
 
     def read_exact(self, path: str, limit: int = DOCUMENT_LIMIT) -> str:
         """The text with its BOM and line ends, as an edit needs it."""
-        data = self.read_bytes(path, limit)
+        return self.decode(path, self.read_bytes(path, limit))
+
+    def decode(self, path: str, data: bytes) -> str:
         try:
             text = data.decode()
         except UnicodeDecodeError as error:

@@ -13,6 +13,11 @@ class Frontmatter(casp.Provider):
         return self.project.prompts
 
     @casp.fact
+    def conflicted(self) -> list[Document]:
+        """The prompts, logs and plans that hold merge conflict markers."""
+        return self.project.conflicted
+
+    @casp.fact
     def of(self, path: str | None) -> Document | None:
         """The document at a path. Null if there is no such file, or the path is null."""
         return None if path is None else self.project.document(path)

@@ -27,7 +27,7 @@ class Recorded(NamedTuple):
     verified_at: str
     """When that was last done."""
     ttl_days: float | None
-    """For how many days that holds. Null unless it is a number."""
+    """For how many days that holds. Null unless it is a number, with or without quotes."""
     used_in: list[str]
     """The files that quote it."""
     path: str = FACTS_FILE
@@ -113,6 +113,8 @@ def _text(value: Any) -> str:
 
 def _recorded(entry: dict[str, Any]) -> Recorded:
     ttl = entry.get("ttl_days", "")
+    if isinstance(ttl, str) and re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]+)?\s*", ttl):
+        ttl = float(ttl)
     return Recorded(
         id=entry["id"],
         value=_text(entry.get("value")),

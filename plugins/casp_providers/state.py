@@ -105,6 +105,12 @@ class State(casp.Provider):
         return self.project.state.raw.get("notes")
 
     @casp.fact
+    def plugins(self) -> list[str]:
+        """The plugins that `casp/config.yaml` lists."""
+        names = self.project.config.get("plugins")
+        return [str(name).strip() for name in names] if isinstance(names, list) else []
+
+    @casp.fact
     def owns(self, path: str) -> bool:
         """Whether a path is in the state surface: `casp/`, the prompts or the logs."""
         return self.project.state.owns(path)

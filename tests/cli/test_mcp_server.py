@@ -112,7 +112,7 @@ def test_each_call_sees_the_files_as_they_are_and_none_ends_the_server(repo):
 def test_without_the_extra_it_says_what_to_install(repo, monkeypatch):
     monkeypatch.delitem(sys.modules, "casp_core.cli.mcp.server", raising=False)
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
-    assert "casp-core[mcp]" in repo.casp("mcp", code=1).err
+    assert "pip install 'mcp" in repo.casp("mcp", code=1).err
 
 
 @pytest.mark.parametrize("view", [{"a": "x" * 10**5}, {"a": [{"b": [{"c": ["é" * 999] * 30}] * 30}] * 3}])

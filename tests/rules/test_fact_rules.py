@@ -49,7 +49,7 @@ def test_a_sound_fact_passes_six_rules(repo):
         ({"ttl_days": 5}, "warn fact.ttl.fee"),
         ({"ttl_days": 4.9}, "fail fact.ttl.fee"),
         ({"ttl_days": True}, "fail fact.ttl.fee"),
-        ({"ttl_days": "10"}, "fail fact.ttl.fee"),
+        ({"ttl_days": "ten"}, "fail fact.ttl.fee"),
         ({"ttl_days": 1e300}, "fail fact.ttl.fee"),
         ({"verified_at": "2026-02-30"}, "fail fact.ttl.fee"),
         ({"verified_at": "03/01/2026"}, "fail fact.ttl.fee"),

@@ -45,7 +45,7 @@ def test_a_pointer_to_a_folder_is_one_finding(repo, folder):
     ("text", "line"),
     [
         ("# Pay\n", 1),
-        ("\n---\nstatus: queued\n---\n", 1),
+        ("Title\n---\nstatus: queued\n---\n", 1),
         ("---\nstatus: queued\n", 1),
         ("---\nstatus: shipped\nStatus: queued\n---\n", 2),
         (f"---\n{CONFLICT}---\n", 2),

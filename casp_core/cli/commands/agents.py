@@ -56,7 +56,7 @@ def mcp(
         from casp_core.cli.mcp.server import serve
     except ImportError as error:
         raise CaspError(
-            f"`casp mcp` needs the MCP SDK ({error}); install it with `pip install 'casp-core[mcp]'`"
+            f"`casp mcp` needs the MCP SDK ({error}); install it with `pip install 'mcp>=2.4,<3'`"
         ) from None
     serve(folder, session)
 

@@ -12,7 +12,7 @@ from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.claims.path_claims import Claims, switch
 from casp_core.cli.output import say, say_json, style_for, tell, tell_done
 from casp_core.errors import UsageError
-from casp_core.paths import require_root
+from casp_core.paths import live_root
 from casp_core.storage.local import shared_root
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def _claims(session: str | None = None, dry_run: bool = False) -> Claims:
-    return Claims(require_root(), Caller(session), dry_run)
+    return Claims(live_root(), Caller(session), dry_run)
 
 
 def claim(
@@ -136,7 +136,7 @@ def tail(count: Annotated[int, Option("-n", metavar="N", min=0, help="How many."
 
     $ casp live tail -n 10
     """
-    for event in journal.tail(shared_root(require_root()), count):
+    for event in journal.tail(shared_root(live_root()), count):
         _show(event, as_json)
 
 
@@ -145,7 +145,7 @@ def watch(as_json: Json = False) -> None:
 
     $ casp live watch
     """
-    for event in journal.follow(shared_root(require_root()), 10):
+    for event in journal.follow(shared_root(live_root()), 10):
         _show(event, as_json)
 
 
@@ -154,7 +154,7 @@ def off(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
 
     $ casp live off
     """
-    tell_done(switch(None if everywhere else require_root(), False, dry_run), dry_run)
+    tell_done(switch(None if everywhere else live_root(), False, dry_run), dry_run)
 
 
 def on(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
@@ -162,4 +162,4 @@ def on(everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
 
     $ casp live on
     """
-    tell_done(switch(None if everywhere else require_root(), True, dry_run), dry_run)
+    tell_done(switch(None if everywhere else live_root(), True, dry_run), dry_run)

@@ -6,7 +6,7 @@ from functools import cached_property
 import attrs
 
 import casp_core as casp
-from casp_schedule.reader import Contents, Fault, day, read
+from casp_schedule.reader import Contents, Fault, read
 
 
 @attrs.frozen
@@ -59,7 +59,10 @@ class Schedule(casp.Provider):
     def anchors(self) -> list[Anchor]:
         """The anchors, in the file's order."""
         entries = self._contents.entries["anchors"]
-        return [Anchor(entry["id"], day(entry["date"]), entry["date"], entry.get("note") or "") for entry in entries]
+        return [
+            Anchor(entry["id"], casp.parse_date(entry["date"]), entry["date"], entry.get("note") or "")
+            for entry in entries
+        ]
 
     @casp.fact
     def anchor(self, id: str | None) -> Anchor | None:
@@ -75,5 +78,5 @@ class Schedule(casp.Provider):
             phase = self.facts.queue.id_of(prompt) if prompt else entry["phase"]
             written, note = entry["date"], entry.get("note") or ""
             shipped = phase in self.facts.state.phases_shipped
-            found.append(Due(phase, day(written), written, entry.get("before"), note, shipped))
+            found.append(Due(phase, casp.parse_date(written), written, entry.get("before"), note, shipped))
         return found

@@ -1,7 +1,5 @@
 """The shape of `casp/schedule.json`. What its entries mean is for the rules to judge."""
 
-import re
-from datetime import date
 from typing import Any
 
 import attrs
@@ -56,7 +54,7 @@ def _file_defect(raw: Any) -> str | None:
     if (version := raw.get("schema_version", 1)) != 1 or version is True:
         return "schema_version must be 1"
     lists = [f"{name} must be a list" for name in _KEYS if not isinstance(raw.get(name, []), list)]
-    return lists[0] if lists else _unknown_key(raw, ("schema_version", *_KEYS))
+    return lists[0] if lists else _misspelt_key(raw, ("schema_version", *_KEYS))
 
 
 def _entry_defect(entry: Any, keys: tuple[str, ...]) -> str | None:
@@ -66,16 +64,20 @@ def _entry_defect(entry: Any, keys: tuple[str, ...]) -> str | None:
         value = entry.get(key)
         if not isinstance(value, str | None) or (key in keys[:2] and not (value or "").strip()):
             return f"{key} must be text"
-    return _unknown_key(entry, keys)
+    return _misspelt_key(entry, keys)
 
 
-def _unknown_key(found: dict[str, Any], keys: tuple[str, ...]) -> str | None:
-    """A misspelt `before` would otherwise switch a check off."""
-    return next((f"unknown key '{key}'; use {', '.join(keys)}" for key in found if key not in keys), None)
-
-
-def day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else None
-    except ValueError:
+def _misspelt_key(found: dict[str, Any], keys: tuple[str, ...]) -> str | None:
+    """Other keys are the team's own, but a misspelt `before` would switch a check off."""
+    if found.keys() <= set(keys):
         return None
+    from difflib import get_close_matches
+
+    for key in found:
+        if (
+            key not in keys
+            and (meant := get_close_matches(key.lower(), set(keys) - found.keys(), 1, 0.8))
+            and meant != ["note"]
+        ):
+            return f"unknown key '{key}'; did you mean '{meant[0]}'?"
+    return None
