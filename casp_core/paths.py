@@ -9,6 +9,8 @@ from casp_core.errors import CaspError
 
 STATE_FILE = "casp/state.json"
 CONFIG_FILE = "casp/config.yaml"
+ROOT_FILES = (STATE_FILE, CONFIG_FILE)
+HISTORY_FILE = "casp/history.json"
 FACTS_FILE = "casp/facts.json"
 PLANS_FOLDER = "casp/plans"
 LIVE_FOLDER = "casp/live"
@@ -59,22 +61,27 @@ def find_git_root(folder: str) -> str | None:
     return next((above for above in ancestors(folder) if os.path.lexists(os.path.join(above, ".git"))), None)
 
 
-def holds_state(folder: str) -> bool:
-    """A `casp` folder that cannot be looked into counts, or the project around it would be judged in its place."""
-    try:
-        os.lstat(os.path.join(folder, STATE_FILE))
-    except PermissionError:
-        return os.path.lexists(os.path.join(folder, "casp"))
-    except (OSError, ValueError):
-        return False
-    return True
+def is_root(folder: str) -> bool:
+    """Whether a folder is a project's root: it has a state file, or the configuration that lets it do without.
+
+    A `casp` folder that cannot be looked into counts, or the project around it would be judged in its place.
+    """
+    for path in ROOT_FILES:
+        try:
+            os.lstat(os.path.join(folder, path))
+        except PermissionError:
+            return os.path.lexists(os.path.join(folder, "casp"))
+        except (OSError, ValueError):
+            continue
+        return True
+    return False
 
 
 def roots_around(path: str) -> list[str]:
     """The folders at and above a real path that hold a state file, nearest first, as far as the git root."""
     found = []
     for folder in ancestors(path):
-        if holds_state(folder):
+        if is_root(folder):
             found.append(folder)
         if os.path.lexists(os.path.join(folder, ".git")):
             break

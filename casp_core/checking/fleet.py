@@ -10,7 +10,7 @@ from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner, incomplete
 from casp_core.errors import CaspError, UsageError
 from casp_core.git.process import find_program
-from casp_core.paths import holds_state
+from casp_core.paths import is_root
 
 _SKIPPED = ("node_modules", "dist", "build")
 # Windows can wait on no more.
@@ -23,7 +23,7 @@ def find_projects(top: str) -> list[str]:
         raise UsageError(f"there is no folder {top}")
     found: list[str] = []
     for folder, names, _ in os.walk(top, onerror=lambda error: found.append(error.filename)):
-        if "casp" in names and holds_state(folder):
+        if "casp" in names and is_root(folder):
             found.append(folder)
             # A `casp` that cannot be listed is this project's finding, and no second one.
             if not os.access(os.path.join(folder, "casp"), os.R_OK):
@@ -36,7 +36,7 @@ def find_projects(top: str) -> list[str]:
 
 def _check_one(top: str, only: Sequence[str], strict: bool, options: dict[str, Any], name: str) -> Report:
     folder = os.path.join(top, name)
-    if not holds_state(folder):
+    if not is_root(folder):
         return Report([incomplete(CaspError(f"{name} cannot be searched, and may hide a project"))])
     try:
         with open_project(folder, **options) as project:

@@ -13,8 +13,6 @@ from casp_core.git.repository import Repository, is_hex
 from casp_core.git.target import Target, commit_or_none
 from casp_core.model.project import today
 from casp_core.model.revisions import Revisions
-from casp_core.paths import STATE_FILE
-from casp_core.storage.tree import MISSING
 
 
 class Update(NamedTuple):
@@ -72,7 +70,7 @@ def check_push(revisions: Revisions, updates: list[Update], remote: str | None) 
                 Target(replaces=old or commit_or_none(update.replaces), is_push=True),
             )
             project = revisions.project(sha, root=root, target=target, day=today(), ref=update.ref)
-            remark = "" if project.tree.kind(STATE_FILE) != MISSING else "(this push takes the project's state away)"
+            remark = "" if project.is_set_up else "(this push takes the project's state away)"
             title = " ".join(filter(None, ("casp:check", name, git.short(sha), folder, remark)))
             runner = Runner(project)
             report = runner.check()

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from casp_core.claims.leases import Caller, Lease, Leases
+from casp_core.claims.leases import DEFAULT_TTL, Caller, Lease, Leases
+from casp_core.claims.taken import Taken, Taking
 from casp_core.errors import CaspError
 from casp_core.model.items import Item
 from casp_core.model.plans import Node
@@ -25,6 +26,7 @@ class Holds:
     def __init__(self, project: Project, caller: Caller, dry_run: bool = False) -> None:
         self._project, self.caller = project, caller
         self._leases = Leases(project.root, "plan-claims.json", dry_run)
+        self.taken = Taken(project)
         self._index()
 
     def _index(self) -> None:
@@ -43,15 +45,32 @@ class Holds:
             return None
         return self._held.get(_key(node)) or (self._held.get(node.prompt.slug) if isinstance(node, Item) else None)
 
-    def held(self) -> list[tuple[Node, Lease]]:
-        """Each open phase and then each item that somebody holds, with the hold."""
+    def _is_mine(self, lease: Lease) -> bool:
+        """What was offered to a caller with no name belongs to its worktree, since every such caller has one name."""
+        if lease.offered_in and lease.owner.startswith("cli:"):
+            return lease.offered_in == self._project.root
+        return self.caller.owns(lease) and not self._done_elsewhere(lease)
+
+    def is_mine(self, node: Node) -> bool:
+        lease = self._held.get(_key(node)) if node.is_open else None
+        return bool(lease and not lease.done_in and self.caller.owns(lease) and self._is_mine(lease))
+
+    def is_on_offer(self, node: Node) -> bool:
+        """Whether no other session holds the work, and no other branch has taken it."""
+        lease = self.on(node)
+        if lease and self._is_mine(lease) and not (isinstance(node, Item) and self.taken.exactly(node)):
+            return True
+        return not (lease and not self._is_mine(lease)) and not self.taken.of(node)
+
+    def held(self) -> list[tuple[Node, Lease | Taking]]:
+        """Each open phase and then each item that a session holds or a branch has taken. A phase counts once."""
         nodes: list[Node] = [*self._project.queue.open, *self._project.plans.all_items]
-        return [(node, lease) for node in nodes if (lease := self.on(node))]
+        found = ((node, self.taken.exactly(node) or self._held.get(_key(node))) for node in nodes if node.is_open)
+        return [(node, hold) for node, hold in found if hold]
 
     def holder_of(self, node: Node) -> str | None:
-        lease = self.on(node)
-        if not lease:
-            return None
+        if not (lease := self.on(node)):
+            return str(taking) if node.is_open and (taking := self.taken.of(node)) else None
         return f"{lease.holder}, done in another worktree" if self._done_elsewhere(lease) else lease.holder
 
     def _done_elsewhere(self, lease: Lease) -> bool:
@@ -60,8 +79,9 @@ class Holds:
     def against(self, node: Node) -> Lease | None:
         """The hold that keeps the caller from this work, or from any part of it."""
         parts: list[Node] = [node] if isinstance(node, Item) else [node, *self._project.plans.items_of(node)]
-        held = filter(None, map(self.on, parts))
-        return next((lease for lease in held if not self.caller.owns(lease) or self._done_elsewhere(lease)), None)
+        leases = (lease for lease in map(self.on, parts) if lease and not self._is_mine(lease))
+        # A person or script in the worktree acts for the session that was offered work there.
+        return next((x for x in leases if not (self.caller.is_anonymous and x.offered_in == self._project.root)), None)
 
     def require_free(self, node: Node) -> None:
         if lease := self.against(node):
@@ -78,9 +98,22 @@ class Holds:
         self._index()
         return lease
 
+    def offer(self, node: Node) -> None:
+        """Hold what the caller is offered, in place of whatever it was offered before."""
+        earlier = [
+            lease
+            for lease in self._leases.held
+            if lease.offered_in and self.caller.owns(lease) and self._is_mine(lease)
+        ]
+        self._leases.drop([lease for lease in earlier if lease.path != _key(node)])
+        self._index()
+        if not self.is_mine(node):
+            self._leases.take(_key(node), self.caller, DEFAULT_TTL, offered_in=self._project.root)
+            self._index()
+
     def release(self, node: Node, whoever: bool = False) -> bool:
         lease = self._held.get(_key(node))
-        if lease and not (whoever or self.caller.owns(lease)):
+        if lease and not (whoever or self.caller.owns(lease) or (lease.offered_in and not self.against(node))):
             raise CaspError(f"only its holder can release a claim: {lease}; `casp plan next` offers other work")
         return bool(lease and self._leases.drop([lease]))
 

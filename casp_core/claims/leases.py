@@ -31,7 +31,11 @@ class Caller:
 
     def __init__(self, session: str | None = None) -> None:
         env = os.environ.get
-        self.name = session or env("CASP_SESSION") or env("CLAUDE_CODE_SESSION_ID") or f"cli:{_user()}"
+        self.flag = session
+        """The name that was given on the command line, which further commands need again."""
+        self.given = session or env("CASP_SESSION")
+        self.is_anonymous = not (self.given or env("CLAUDE_CODE_SESSION_ID"))
+        self.name = self.given or env("CLAUDE_CODE_SESSION_ID") or f"cli:{_user()}"
         self.pid = _pid(env("CLAUDE_PID", ""))
 
     def owns(self, lease: Lease) -> bool:
@@ -102,6 +106,8 @@ class Lease:
         self.note = str(stored.get("note") or "") or None
         self.done_in: str | None = stored.get("done_in")
         """The worktree in which the work was finished."""
+        self.offered_in: str | None = stored.get("offered_in")
+        """The worktree in which `casp work` offered the work, if nobody claimed it by hand."""
 
     @classmethod
     def new(cls, caller: Caller, ttl: float, path: str | None = None, **fields: object) -> Lease:

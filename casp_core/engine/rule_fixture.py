@@ -23,7 +23,7 @@ _STATE: dict[str, Any] = {
     "last_commit": "pending",
     **first_claims("start"),
 }
-_DERIVED_STATE = ("known_keys", "owns", "plugins")
+_DERIVED_STATE = ("known_keys", "owns", "plugins", "is_derived", "left_over")
 _EMPTY = {"text": "", "number": 0, "boolean": False, "date": DAY, "list": [], "map": {}, "record": {}}
 
 

@@ -13,7 +13,6 @@ from casp_core.language.diagnostics import Diagnostic, Source, Span
 from casp_core.language.program import Failure, Outcome, Predicate, Program
 from casp_core.language.values import RuleError
 from casp_core.model.project import Project
-from casp_core.paths import STATE_FILE
 from casp_core.storage.work_tree import WorkTree
 from casp_core.text import suggestion
 
@@ -35,7 +34,7 @@ class RuleTester:
         self._rule_set = runner.rule_set = RuleSet(runner.registry, project.cache, project.root)
         self._rule_set.add(packaged_files(runner.registry))
         # Outside a project, rule files are a package's own sources.
-        in_project = project.tree.exists(STATE_FILE)
+        in_project = project.is_set_up
         team = team_files(project.tree, runner.settings.rule_paths) if in_project or path is None else []
         programs = self._rule_set.add(team, overriding=not in_project)
         if path is not None:

@@ -14,6 +14,7 @@ from casp_core.paths import CONFIG_FILE, inside
 from casp_core.storage.tree import FILE
 from casp_core.text import parse_date, suggestion
 
+QUEUES = ("stored", "derived")
 _MISNAMED = ("config.yml", "config.yaml")
 
 
@@ -39,6 +40,7 @@ class Settings:
         self.lines: dict[Place, int] = {}
         readers = {
             "plugins": self._plugins,
+            "queue": self._queue,
             "rule_paths": self._rule_paths,
             "rule_timeout": self._rule_timeout,
             "severity": self._severity,
@@ -100,6 +102,10 @@ class Settings:
                 self._refuse(where, f"'{path}' is neither a folder nor a .casp file")
             else:
                 self.rule_paths.append(inside(path) or "")
+
+    def _queue(self, value: Any, place: Place) -> None:
+        if (word := str(value).strip().lower()) not in QUEUES:
+            self._refuse(place, f"queue is '{value}'", suggestion(word, QUEUES) or f"use {' or '.join(QUEUES)}")
 
     def _rule_timeout(self, value: Any, place: Place) -> None:
         digits = isinstance(value, str) and value.isascii() and value.replace(".", "", 1).isdigit()

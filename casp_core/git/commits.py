@@ -34,6 +34,9 @@ class Change:
         self.status = _STATUSES.get(letter[0], "modified")
         self._repository, self._sides = repository, ((old_mode, old), (new_mode, new))
 
+    def new_blob(self) -> str:
+        return self._sides[1][1]
+
     def __repr__(self) -> str:
         return f"Change({self.path!r}, {self.status!r})"
 

@@ -38,14 +38,21 @@ def has_entry(entries: bytes, path: str) -> bool:
     return len(name) < _ANY_FLAG and len(name).to_bytes(2) + name + b"\0" in entries
 
 
+def git_folder(top: str) -> str:
+    """A worktree's own, to which its `.git` may be a pointer."""
+    folder = os.path.join(top, ".git")
+    try:
+        with open(folder, encoding="utf-8") as link:
+            return os.path.join(top, link.read().removeprefix("gitdir:").strip())
+    except (OSError, ValueError):
+        return folder
+
+
 def may_leave_out(top: str) -> bool:
     """Whether the index could mark a file as left out of the checkout, which version 2 cannot."""
-    git_folder = os.path.join(top, ".git")
+    folder = git_folder(top)
     try:
-        if not os.path.isdir(git_folder):
-            with open(git_folder, encoding="utf-8") as link:
-                git_folder = os.path.join(top, link.read().removeprefix("gitdir:").strip())
-        with open(os.path.join(git_folder, "index"), "rb") as file:
-            return file.read(len(_VERSION_2)) != _VERSION_2 or os.path.exists(f"{git_folder}/info/sparse-checkout")
-    except (OSError, ValueError):
+        with open(f"{folder}/index", "rb") as file:
+            return file.read(len(_VERSION_2)) != _VERSION_2 or os.path.exists(f"{folder}/info/sparse-checkout")
+    except OSError:
         return False

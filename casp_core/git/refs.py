@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from casp_core.git.repository import Repository, is_hex
-from casp_core.paths import STATE_FILE
+from casp_core.paths import ROOT_FILES, is_root
 
 
 def branch_names(repository: Repository) -> set[str]:
@@ -57,7 +57,7 @@ def unpublished(repository: Repository, commits: Iterable[str], remote: str) -> 
 
 
 def holds_project(repository: Repository) -> bool:
-    """Whether git tracks a state file or a link to its folder, or would add one."""
-    wanted = (f":(glob)**/{STATE_FILE}", ":(glob)**/casp")
+    """Whether git tracks a project's files or a link to their folder, or would add them."""
+    wanted = [f":(glob)**/{path}" for path in (*ROOT_FILES, "casp")]
     paths = repository.process.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *wanted)
-    return any(os.path.isfile(f"{repository.top}/{path.removesuffix('/state.json')}/state.json") for path in paths)
+    return any(is_root(f"{repository.top}/{path}".rpartition("/casp")[0]) for path in paths)

@@ -1,5 +1,6 @@
 """The questions that the gate asks of git, answered with plumbing commands."""
 
+import os
 import re
 from contextlib import suppress
 from functools import cached_property
@@ -169,6 +170,12 @@ class Repository:
         return self.sha("HEAD")
 
     @cached_property
+    def tips(self) -> list[str]:
+        """The commits whose history counts: the tip, and during a merge the other side."""
+        merging = self.top and not self.revision and os.path.exists(f"{index.git_folder(self.top)}/MERGE_HEAD")
+        return list(filter(None, [self.head, self.sha("MERGE_HEAD") if merging else None]))
+
+    @cached_property
     def branch(self) -> str | None:
         ref = self.ref if self.revision or self.problem else self.process.maybe("symbolic-ref", "-q", "HEAD")
         return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
@@ -204,6 +211,19 @@ class Repository:
             if len(paths) <= _MOST_KEPT:
                 self._cache.put(self._table, difference, paths, most=8)
         return list(paths)
+
+    def blob_id(self, content: bytes) -> str:
+        return self.process.piped(content, "hash-object", "--no-filters", "--stdin").decode().strip()
+
+    def time_of(self, commit: str) -> int:
+        """When a commit was made, in seconds."""
+        return int(self.process.formatted("rev-list", "-1", "--format=%ct", commit, "--")[0])
+
+    @property
+    def author(self) -> str | None:
+        """The name under which a commit would be made here."""
+        settings = (self.process.maybe("config", "--get", key) for key in ("author.name", "user.name"))
+        return os.environ.get("GIT_AUTHOR_NAME") or (None if self.problem else next(filter(None, settings), None))
 
     def in_repository(self, path: str) -> str:
         """A project path as seen from the top of the repository."""

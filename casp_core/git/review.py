@@ -154,3 +154,8 @@ class Review:
             return None
         copies = [*self.branches.published(default), *(ref.sha for ref in filter(None, [self.branches.local(default)]))]
         return self._repository.merge_base(commit, *copies) if copies else None
+
+    def published_start(self, commit: str) -> str | None:
+        """Where a commit leaves what the remote has of its branch. `git pull --rebase` rewrites what follows."""
+        copies = self.branches.published(self._repository.branch) if self._repository.branch else []
+        return self._repository.merge_base(commit, *copies) if copies else None

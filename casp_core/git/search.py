@@ -1,7 +1,5 @@
 """Searches of history: for rewritten commits, and for evidence that has since been deleted."""
 
-import os
-import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -39,16 +37,27 @@ def _latest_touching(repository: Repository, path: str, placeholder: str, *filte
     return repository.process.text(*_PLAIN_LOG, *options, "--", literal(repository.in_repository(path)))
 
 
+def _recording(recorded: str) -> tuple[str, str]:
+    return "--pickaxe-regex", f'-S"last_commit"[[:space:]]*:[[:space:]]*"{recorded}"'
+
+
 def recording_commit(repository: Repository, recorded: str) -> str | None:
     """The latest commit in the tip's history that set `last_commit` to this id."""
     if not is_hex(recorded):
         return None
-    pickaxe = f'-S"last_commit"[[:space:]]*:[[:space:]]*"{recorded}"'
-    return _latest_touching(repository, STATE_FILE, "%H", "--pickaxe-regex", pickaxe) or None
+    return _latest_touching(repository, STATE_FILE, "%H", *_recording(recorded)) or None
+
+
+def first_parent_recorder(repository: Repository, recorded: str) -> tuple[str, bool] | None:
+    """The commit by which a value of `last_commit` reached this branch, and whether that is a merge."""
+    if not is_hex(recorded):
+        return None
+    found = _latest_touching(repository, STATE_FILE, "%H %P", "--first-parent", "-m", *_recording(recorded)).split()
+    return (found[0], len(found) > 2) if found else None
 
 
 def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
-    """Those of the commit ids that the tip descends from, found with two processes however many there are."""
+    """Those of the commit ids that are in history, found with two processes however many there are."""
     ids = list(dict.fromkeys(filter(is_hex, ids)))
     if not (ids and repository.head):
         return []
@@ -57,31 +66,9 @@ def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
         repository.process.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
     )
     known = {name: sha for name, sha in zip(ids, answers, strict=True) if is_hex(sha) and sha.startswith(name.lower())}
-    tips = "\n".join([*known.values(), f"^{repository.head}\n"]).encode()
+    tips = "\n".join([*known.values(), *(f"^{tip}" for tip in repository.tips), ""]).encode()
     beyond = set(repository.process.piped(tips, "rev-list", "--stdin").decode().split())
     return [name for name, sha in known.items() if sha not in beyond]
-
-
-def held_among(repository: Repository, paths: list[str]) -> list[str]:
-    """Those of the clean project paths that any commit in the tip's history has held."""
-    paths = [path for path in dict.fromkeys(paths) if path and path.isprintable()]
-    if not (paths and repository.head):
-        return []
-    asked = "\n".join([repository.head, "--", *(literal(repository.in_repository(path)) for path in paths), ""])
-    options = ("--stdin", "--full-history", "--format=", "--name-only", "--no-relative", "-z")
-    held = set(os.fsdecode(repository.process.piped(os.fsencode(asked), *_PLAIN_LOG, *options)).split("\0"))
-    return [path for path in paths if repository.in_repository(path) in held]
-
-
-def past_lines(repository: Repository, path: str) -> str:
-    """Every line that a file has held in the tip's history."""
-    if not (repository.head and path and path.isprintable()):
-        return ""
-    options = ("--full-history", "--format=", "-p", "-U0", "--text", "--output-indicator-new=>", "--no-relative")
-    patches = repository.process.text(
-        *_PLAIN_LOG, *options, repository.head, "--", literal(repository.in_repository(path))
-    )
-    return "\n".join(re.findall(r"(?m)^>(.*)", patches))
 
 
 def additions(repository: Repository, folder: str) -> Iterator[list[str]]:

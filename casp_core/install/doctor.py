@@ -59,7 +59,7 @@ def _git(project: Project) -> Iterator[Check]:
 
 
 def _state(project: Project) -> Iterator[Check]:
-    present = project.tree.exists(STATE_FILE)
+    present = project.is_set_up
     yield _check("state.present", "state file", None if present else "there is none; run `casp init`", STATE_FILE)
     if not present:
         return
@@ -70,7 +70,13 @@ def _state(project: Project) -> Iterator[Check]:
     if faults:
         return
     stamp = project.state.text("casp_version")
-    yield _check("cockpit.version", "scaffolds", _version_trouble(stamp), stamp, WARN)
+    yield _check(
+        "cockpit.version",
+        "scaffolds",
+        _version_trouble(stamp) if project.tree.exists(STATE_FILE) else None,
+        stamp,
+        WARN,
+    )
     for key, folder in {"sessions_dir": project.state.sessions_dir, "logs_dir": project.state.logs_dir}.items():
         trouble = None if project.tree.kind(folder) == FOLDER else f"{folder} is not a folder"
         yield _check(f"dirs.{key}", key, trouble, folder or ".")

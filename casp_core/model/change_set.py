@@ -1,5 +1,6 @@
 """A command's edits, held in memory where they can be judged and shown before anything is written."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from casp_core.formats import json_editor
 from casp_core.formats.json_editor import Place
 from casp_core.model.project import Project
 from casp_core.model.queue_state import QueueStateEditor
-from casp_core.paths import STATE_FILE, WRITE_LOCK, find_root, steps
+from casp_core.paths import STATE_FILE, WRITE_LOCK, find_root, is_root, steps
 from casp_core.storage.local import Lock, has_journal, local_folder, read_local, shared_file, shared_lock
 from casp_core.storage.memory_tree import MemoryTree
 from casp_core.storage.transaction import SHARED, Edit, changed_meanwhile
@@ -23,7 +24,6 @@ class ChangeSet:
     def __init__(self, project: Project, dry_run: bool = False, locks: ExitStack | None = None) -> None:
         """`locks` lasts until the edits are written. Without it, they never will be."""
         self.before, self.dry_run, self._locks = project, dry_run, locks
-        self.queue_state = QueueStateEditor(self.set_state)
         self._shared: dict[str, Edit] = {}
         self.notes: list[str] = []
         """What was done, in sentences for the user."""
@@ -38,6 +38,16 @@ class ChangeSet:
         """The project as it would be with the edits so far."""
         self._after = self._after or self.before.with_tree(MemoryTree(self._files, self.before.tree))
         return self._after
+
+    def focus(self, head: str) -> None:
+        """Work on this prompt of a derived queue."""
+        self.before = self.before.with_head(head)
+        self._after = None if self._files else self.before
+
+    @property
+    def queue_state(self) -> QueueStateEditor:
+        """A derived queue is never written down."""
+        return QueueStateEditor((lambda **_: None) if self.before.is_derived else self.set_state)
 
     def _real(self, path: str) -> str:
         real, kind = self.before.tree.locate(path)
@@ -93,6 +103,8 @@ class ChangeSet:
         self.write(path, json_editor.put(self.text(path), place, value))
 
     def set_state(self, **values: Any) -> None:
+        if STATE_FILE not in self._files and not self.before.tree.exists(STATE_FILE):
+            self.write(STATE_FILE, json.dumps(values, indent=2) + "\n")
         for key, value in values.items():
             self.set_json(STATE_FILE, (key,), value)
 
@@ -101,10 +113,13 @@ class ChangeSet:
 
     def set_meta(self, path: str, *place: str | int, **values: Any) -> None:
         """Set keys of the frontmatter, or of the map at a place in it."""
+        for key, value in values.items():
+            self.put_meta(path, (*place, key), value)
+
+    def put_meta(self, path: str, place: Place, value: Any) -> None:
         from casp_core.formats.frontmatter_editor import put
 
-        for key, value in values.items():
-            self.write(path, put(self.text(path), path, (*place, key), value))
+        self.write(path, put(self.text(path), path, place, value))
 
     def append_meta(self, path: str, *place: str | int, value: Any) -> None:
         from casp_core.formats.frontmatter_editor import append
@@ -150,7 +165,7 @@ def writing(
     """
     root = os.path.realpath(path) if creating else find_root(path)
     with ExitStack() as stack:
-        if not dry_run and (creating or os.path.lexists(os.path.join(root, STATE_FILE))):
+        if not dry_run and (creating or is_root(root)):
             local_folder(root)
             stack.enter_context(Lock(os.path.join(root, WRITE_LOCK)))
         elif has_journal(root) and os.access(lock := os.path.join(root, WRITE_LOCK), os.W_OK):

@@ -123,7 +123,7 @@ def slug_of(name: str) -> str:
     return name.lower().removeprefix("phase-")
 
 
-def _plain_status(status: object) -> str:
+def plain_status(status: object) -> str:
     """A known status may be decorated with anything but words, as in `In progress` or `shipped ✅ (2026-01-02)`."""
     typed = str(status).strip().lower()
     if typed in STATUSES or not isinstance(status, str) or "?" in typed:
@@ -210,7 +210,7 @@ class DocumentStore:
         # Shared strings make the cache smaller and quicker to load.
         meta = meta and {sys.intern(key): value for key, value in meta.items()}
         status = meta.get("status") if meta else None
-        status = None if status is None else sys.intern(_plain_status(status))
+        status = None if status is None else sys.intern(plain_status(status))
         conflict = conflict_line(text)
         return stamp, stem, slug, status, meta, (None, None, conflict) if conflict else _SOUND
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from casp_core.errors import GitIsOff, Unreadable
-from casp_core.git import search
+from casp_core.git import landmark
+from casp_core.git.process import GitError
 from casp_core.git.repository import is_hex
+from casp_core.model.citations import Citations, holds_name
 from casp_core.model.items import Item
 from casp_core.paths import inside, join
 from casp_core.storage.tree import FILE
@@ -35,93 +37,139 @@ def split(evidence: str) -> tuple[str, str]:
     return kind.strip().lower(), value.strip()
 
 
-def _path_and_names(project: "Project", kind: str, value: str) -> tuple[str, list[str]]:
-    """The path is empty if the project could not hold it."""
+def path_and_names(project: "Project", kind: str, value: str) -> tuple[str, ...]:
+    """The path, which is empty if the project could not hold it, and then the names that it is to hold."""
     if kind == "session":
         is_id = "/" not in value and "\\" not in value
-        return join(project.state.logs_dir, f"{value.removesuffix('.md')}.md") if is_id else "", []
+        return (join(project.state.logs_dir, f"{value.removesuffix('.md')}.md") if is_id else "",)
     # pytest's `[parameters]` are in no source file, and may themselves hold `::`.
     path, *names = re.sub(r"(::[^[]*)\[.*\]$", r"\1", value).split("::") if kind == "test" else [value]
-    return inside(path) or "", [name.strip() for name in names]
+    return inside(path) or "", *(name.strip() for name in names)
+
+
+class Resolution(NamedTuple):
+    """What one piece of evidence comes to."""
+
+    cause: str | None = None
+    """Why it does not resolve."""
+    landed: str | None = None
+    """The commit that stands in for one that was rewritten or squashed."""
 
 
 class Evidence:
     """Resolves what a project's items cite."""
 
     def __init__(self, project: "Project") -> None:
-        self._project = project
-        self._words: dict[tuple[str, bool], tuple[str, set[str]]] = {}
+        self._project, self.citations = project, Citations(project)
+        self._resolved: dict[str, Resolution] = {}
+        self._failure: GitError | None = None
+        self._texts: dict[str, str | None] = {}
 
     def unproven(self, items: Iterable[Item]) -> list[Unproven]:
-        offered = [(item, text) for item in items if item.is_done and not item.is_removed for text in item.evidence]
-        causes = self._causes({text for _, text in offered})
+        done = [item for item in items if item.is_done and not item.is_removed]
+        resolved = self.resolve(done)
+        if not any(resolution.cause for resolution in resolved.values()):
+            return []
         return [
-            Unproven(item, text, causes[text], split(text)[0] == "commit" and is_hex(split(text)[1]))
-            for item, text in offered
-            if text in causes
+            Unproven(item, text, cause, split(text)[0] == "commit" and is_hex(split(text)[1]))
+            for item in done
+            for text in item.evidence
+            if (cause := resolved[text].cause)
         ]
 
-    def _causes(self, evidence: set[str]) -> dict[str, str]:
-        causes, commits, paths = {}, {}, {}
-        for text in sorted(evidence):
+    def resolve(self, items: list[Item]) -> dict[str, Resolution]:
+        """Each piece of evidence that the items offer, by its text."""
+        offered = dict.fromkeys(text for item in items for text in item.evidence)
+        if unknown := [text for text in offered if text not in self._resolved]:
+            marks = {text: mark for item in items for text, mark in item.landmarks().items()}
+            if self._failure:
+                raise self._failure
+            try:
+                self._resolved |= self._resolve(unknown, marks)
+            except GitError as error:
+                # Asking again for each item would only fail again, slowly.
+                self._failure = error
+                raise
+        return {text: self._resolved[text] for text in offered}
+
+    def _resolve(self, evidence: list[str], marks: dict[str, object]) -> dict[str, Resolution]:
+        found, commits, paths = dict.fromkeys(evidence, Resolution()), {}, {}
+        for text in evidence:
             kind, value = split(text)
             if kind == "commit" and is_hex(value):
                 commits[text] = value
             elif kind == "commit":
-                causes[text] = "it is not a commit id"
+                found[text] = Resolution("it is not a commit id")
             elif kind not in ("test", "file", "session", "url") or not value:
-                causes[text] = f"evidence is {FORMS}"
+                found[text] = Resolution(f"evidence is {FORMS}")
             elif kind != "url":
-                paths[text] = _path_and_names(self._project, kind, value)
+                paths[text] = path_and_names(self._project, kind, value)
         try:
-            causes |= self._paths(paths)
-            causes |= self._commits(commits)
+            found |= self._paths(paths, marks)
+            found |= self._commits(commits, marks)
         except GitIsOff:
             # What is already known to be wrong needs no history.
-            if not causes:
+            if not any(resolution.cause for resolution in found.values()):
                 raise
-        return causes
+        return found
 
-    def _commits(self, commits: dict[str, str]) -> dict[str, str]:
+    def _commits(self, commits: dict[str, str], marks: dict[str, object]) -> dict[str, Resolution]:
         if not commits:
             return {}
         git = self._project.git
-        ancestors = set(search.ancestors_among(git, list(commits.values())))
-        strays = [text for text, sha in commits.items() if sha not in ancestors]
-        if not strays:
+        borne_out = self.citations.commits({name: landmark.parse(marks.get(text)) for text, name in commits.items()})
+        found = {
+            text: Resolution(None, sha) for text, name in commits.items() if (sha := borne_out.get(name, name)) != name
+        }
+        if strays := [text for text, name in commits.items() if name not in borne_out]:
+            shallow = "this shallow clone lacks it; run `git fetch --unshallow`" if git.shallow else None
+            cause = git.problem or shallow or "it is not in the history of HEAD, and nor is its work"
+            found |= dict.fromkeys(strays, Resolution(cause))
+        return found
+
+    def _paths(self, paths: dict[str, tuple[str, ...]], marks: dict[str, object]) -> dict[str, Resolution]:
+        absent = {text: entry for text, entry in paths.items() if not self.is_here(entry)}
+        if not absent:
             return {}
-        shallow = "this shallow clone lacks it; run `git fetch --unshallow`" if git.shallow else None
-        return dict.fromkeys(strays, git.problem or shallow or "it is not in the history of HEAD")
+        held = self.citations.held([entry for entry in absent.values() if entry[0]])
+        lost = {text: landmark.parse(marks.get(text)) for text, entry in absent.items() if entry not in held}
+        # A file that was moved on its branch was never at that path once the branch is squashed.
+        landed = self.citations.landed(
+            [mark for text, mark in lost.items() if mark and not self._is_file(absent[text][0])]
+        )
+        return {
+            text: Resolution(None, landed[mark]) if mark in landed else Resolution(self._why_absent(text, absent[text]))
+            for text, mark in lost.items()
+        }
 
-    def _paths(self, paths: dict[str, tuple[str, list[str]]]) -> dict[str, str]:
-        named = {path for path, _ in paths.values() if path}
-        present = {path for path in named if self._project.tree.kind(path) == FILE}
-        ignored = self._ignored(present)
-        absent = sorted(named - present | ignored)
-        held = (present - ignored).union(search.held_among(self._project.git, absent) if absent else ())
-        causes = {}
-        for text, (path, names) in paths.items():
-            if path not in held:
-                what = "log" if split(text)[0] == "session" else "file"
-                missing = f"the project has no such {what}, and its history never held one"
-                causes[text] = "git ignores it, so no clone has it" if path in ignored else missing
-                continue
-            for name in names:
-                if not ((path in present and self._holds(path, name)) or self._holds(path, name, past=True)):
-                    causes[text] = f"{path} does not hold the name '{name}'"
-        return causes
+    def _is_file(self, path: str) -> bool:
+        return bool(path) and self._project.tree.kind(path) == FILE
 
-    def _ignored(self, paths: set[str]) -> set[str]:
-        return {path for path in paths if not self._project.exists(path)}
+    def is_here(self, entry: tuple[str, ...]) -> bool:
+        """Whether the project has a file at a path, and that holds the names which follow it."""
+        path, *names = entry
+        if not (self._is_file(path) and self._project.exists(path)):
+            return False
+        text = self.text_of(path) if names else ""
+        return text is None or all(holds_name(text, name) for name in names)
 
-    def _holds(self, path: str, name: str, past: bool = False) -> bool:
-        if (path, past) not in self._words:
+    def text_of(self, path: str) -> str | None:
+        """None for a file that cannot be read, for which CASP-IO-001 has failed the gate."""
+        if path not in self._texts:
             try:
-                text = search.past_lines(self._project.git, path) if past else self._project.tree.read_text(path)
+                self._texts[path] = self._project.tree.read_text(path)
             except Unreadable:
-                return True  # CASP-IO-001 has failed the gate for this file.
-            self._words[path, past] = text, set(re.findall(r"\w+", text))
-        text, words = self._words[path, past]
-        if name in words or re.fullmatch(r"\w*", name):
-            return name in words
-        return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
+                self._texts[path] = None
+        return self._texts[path]
+
+    def _why_absent(self, text: str, entry: tuple[str, ...]) -> str:
+        path, *names = entry
+        if self._is_file(path) and not self._project.exists(path):
+            return "git ignores it, so no clone has it"
+        if names and (self._is_file(path) or (path and self.citations.held([(path,)]))):
+            content = (self._is_file(path) and self.text_of(path)) or ""
+            return (
+                f"{path} does not hold the name '{next((n for n in names if not holds_name(content, n)), names[-1])}'"
+            )
+        kind = "log" if split(text)[0] == "session" else "file"
+        return f"the project has no such {kind}, and its history never held one"

@@ -127,6 +127,11 @@ class Item:
         """What proves it done, such as `commit:f947fe8`."""
         return texts(self._done.get("evidence"))
 
+    def landmarks(self) -> dict[str, object]:
+        """What `plan done` stored to recognise each piece of evidence by, after a rebase or a squash."""
+        stored = self._done.get("landmarks")
+        return stored if isinstance(stored, dict) else {}
+
     @property
     def done_at(self) -> date | None:
         """When it was done."""

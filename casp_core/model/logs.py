@@ -1,5 +1,6 @@
 """Session logs, and how prompts and logs name each other."""
 
+import re
 from typing import Any
 
 from casp_core.model.documents import Document
@@ -30,3 +31,8 @@ def listed(value: Any) -> list[str]:
 def cited_paths(prompt: Document) -> list[str]:
     """The paths in a prompt's `session_log`, in their clean spelling."""
     return [inside(path) or path for path in listed(prompt.meta.get("session_log"))]
+
+
+def age_of(log_id: str) -> list[tuple[int, str]]:
+    """An order in which log 1000 follows log 999."""
+    return [(int(digits or -1), text) for digits, text in re.findall(r"([0-9]{1,18})|([^0-9]+)", log_id)]

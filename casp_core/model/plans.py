@@ -115,8 +115,8 @@ class Plans:
 
     def blockers(self, item: Item) -> list[Node]:
         waiting = [node for node in self.needs(item) if not is_finished(node)]
-        before = self.queue.open_predecessor(item.prompt) if item.prompt.is_open else None
-        return [*waiting, before] if before and before not in waiting else waiting
+        before = self.queue.waits_for(item.prompt) if item.prompt.is_open else []
+        return waiting + [prompt for prompt in before if prompt not in waiting]
 
     def deferral_of(self, item: Item) -> Deferral | None:
         """The deferral that keeps an item back today: its phase's, or its own until the date comes."""
@@ -146,7 +146,7 @@ class Plans:
                 yield from self.ready_in(prompt)
 
     def ready_in(self, prompt: Document) -> Iterator[Item]:
-        if prompt in self.items and not self.queue.open_predecessor(prompt):
+        if prompt in self.items and not self.queue.waits_for(prompt):
             for item in self.items_of(prompt):
                 if item.is_open and not self.deferral_of(item) and not self.blockers(item):
                     yield item
@@ -199,9 +199,7 @@ class Plans:
         if isinstance(node, Item):
             return iter(self.blockers(node))
         parts: list[Node] = [item for item in self.items_of(node) if item.is_open]
-        if before := self.queue.open_predecessor(node):
-            parts.append(before)
-        return iter(parts)
+        return iter([*parts, *self.queue.waits_for(node)])
 
 
 def prompt_of(node: Node) -> Document:

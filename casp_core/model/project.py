@@ -18,10 +18,10 @@ from casp_core.model.documents import Document, DocumentStore, with_conflicts
 from casp_core.model.evidence import Evidence
 from casp_core.model.plans import Plans
 from casp_core.model.queue import Queue
-from casp_core.model.queue_state import QueueState
+from casp_core.model.queue_state import SHIPPED, QueueState
 from casp_core.model.state import State
 from casp_core.model.surface import Surface
-from casp_core.paths import PLANS_FOLDER, STATE_FILE, find_git_root, inside, join, steps
+from casp_core.paths import CONFIG_FILE, HISTORY_FILE, PLANS_FOLDER, STATE_FILE, find_git_root, inside, join, steps
 from casp_core.storage.local import has_journal
 from casp_core.storage.tree import FILE, FOLDER, LINK, MIB, MISSING, OUTSIDE, Tree
 from casp_core.text import parse_date
@@ -56,6 +56,7 @@ class Project:
         self.rule_files: list[str] = []
         """The team's, once they are loaded."""
         self._checkout: Repository | None = None
+        self._focus: str | None = None
 
     @classmethod
     def on_disk(
@@ -78,7 +79,17 @@ class Project:
 
     def with_tree(self, tree: Tree) -> "Project":
         """The project as it would be with a command's edits."""
-        return Project(self.root, tree, self.repository, self.today, self.cache, self._target)
+        project = Project(self.root, tree, self.repository, self.today, self.cache, self._target)
+        project._focus = self._focus
+        if "review" in vars(self):
+            project.review = self.review
+        return project
+
+    def with_head(self, path: str) -> "Project":
+        """The project as seen by someone who works on this prompt of a derived queue."""
+        project = self.with_tree(self.tree)
+        project._focus, project.is_half_written, project.documents = path, self.is_half_written, self.documents
+        return project
 
     def __enter__(self) -> "Project":
         return self
@@ -105,7 +116,7 @@ class Project:
     @cached_property
     def _is_shared(self) -> bool:
         """Where git ignores the state, no clone has a verdict to agree with."""
-        real, kind = self.tree.locate(STATE_FILE)
+        real, kind = self.tree.locate(CONFIG_FILE if self.is_derived else STATE_FILE)
         return kind != FILE or self.tree.carries(real)
 
     def _seen(self, path: str) -> str:
@@ -208,13 +219,40 @@ class Project:
         return read_config(self.tree, self.cache, self.root)
 
     @cached_property
+    def is_derived(self) -> bool:
+        return str(self.config.get("queue")).strip().lower() == "derived"
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether this is a project at all."""
+        return self.tree.exists(STATE_FILE) or self.is_derived
+
+    @property
+    def _stored_pointer(self) -> str | None:
+        return None if self.is_derived else self.queue_state.usable_pointer
+
+    def claims(self) -> dict[str, Any]:
+        """The state file's object, with what a derived queue works out in its place."""
+        if not self.is_derived:
+            return self.state.raw
+        commit = self.repository and self.repository.short("HEAD")
+        session = self.queue_state.last_session_id
+        day = parse_date(f"20{session[:8]}") or self.today
+        closed = {"updated_at": str(day), "last_session_id": session, "last_commit": commit or "pending"}
+        return self.state.raw | closed | self.queue_state.as_claims()
+
+    @cached_property
     def state(self) -> State:
         if self.tree.kind(STATE_FILE) == MISSING:
+            if self.is_derived:
+                return State({}, self.tree, is_derived=True)
+            if self.config.fault:
+                raise self.config.fault
             raise Malformed(STATE_FILE, None, "there is no such file here or above; `casp init` starts a project")
         raw = self.tree.read_json(STATE_FILE)
         if not isinstance(raw, dict):
             raise Malformed(STATE_FILE, 1, "it must hold a JSON object")
-        return State(raw, self.tree)
+        return State(raw, self.tree, self.is_derived)
 
     def require(self) -> State:
         """The state, or a refusal that says why this is no usable project."""
@@ -222,12 +260,12 @@ class Project:
 
     @cached_property
     def queue_state(self) -> QueueState:
-        return QueueState(self.state)
+        return self.queue.state if self.is_derived else QueueState(self.state)
 
     @cached_property
     def watched(self) -> list[str]:
         """The state surface, and the head if that lies beyond it: all that a clone needs for the gate."""
-        state, head = self.state, self.queue_state.usable_pointer
+        state, head = self.state, self._stored_pointer
         beyond = head and state.locate(head) == (head, FILE) and not state.owns(head)
         return [*state.surface, head] if head and beyond else state.surface
 
@@ -245,7 +283,7 @@ class Project:
 
     @cached_property
     def prompts(self) -> list[Document]:
-        head = self.queue_state.usable_pointer
+        head = self._stored_pointer
         # A head that leads nowhere in the project is the pointer's defect, not also an unreadable prompt.
         stray = head if head and not self.tree.exists(head) else None
         return list(self.documents.folder(self.state.sessions_dir, but=stray).values())
@@ -262,12 +300,44 @@ class Project:
     @cached_property
     def head(self) -> Document | None:
         """The prompt at `next_prompt`."""
+        if self.is_derived:
+            return self.queue.head
         pointer = self.queue_state.pointer
         return self.documents.get(pointer) if pointer else None
 
     @cached_property
     def queue(self) -> Queue:
-        return Queue(self.queue_state, self.prompts, self.logs, self.head)
+        if not self.is_derived:
+            return Queue(self.queue_state, self.prompts, self.logs, self.head)
+        from casp_core.model.derived_queue import DerivedQueue
+
+        return DerivedQueue(self.state, self.prompts, self.logs, self._history(), self._pick_head)
+
+    def _history(self) -> list[str]:
+        try:
+            stored = self.tree.read_json(HISTORY_FILE) if self.tree.exists(HISTORY_FILE) else {SHIPPED: []}
+        except Malformed as error:
+            raise self.tree.refuse(HISTORY_FILE, f"line {error.line}: {error.cause}") from None
+        names = stored.get(SHIPPED) if isinstance(stored, dict) else None
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise self.tree.refuse(HISTORY_FILE, f"it must be an object whose {SHIPPED} is a list of text")
+        return names
+
+    def _pick_head(self, ready: list[Document]) -> Document:
+        if chosen := next((prompt for prompt in ready if prompt.path == self._focus), None):
+            return chosen
+        has_rival = len(ready) > 1 and ready[1].status == "in-progress"
+        return next(iter(self.begun_here(ready) if has_rival else ()), ready[0])
+
+    def begun_here(self, prompts: list[Document]) -> list[Document]:
+        """Those in progress that this worktree or its branch has changed, the uncommitted ones first."""
+        begun = {prompt.path: prompt for prompt in prompts if prompt.status == "in-progress"}
+        if not (begun and self.repository and self.repository.head):
+            return []
+        paths = self.surface.uncommitted_within()
+        with suppress(CaspError):
+            paths += self.git.changed(base) if (base := self.review.base) else []
+        return [begun[path] for path in dict.fromkeys(paths) if path in begun]
 
     @cached_property
     def plans(self) -> Plans:

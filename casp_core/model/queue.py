@@ -74,7 +74,10 @@ def _paired_by_normalized_name(names: list[str], prompts: set[Document]) -> dict
 
 def declared_predecessor(prompt: Document) -> str | None:
     """The predecessor that a prompt names, unless that is a placeholder."""
-    value = prompt.meta.get("next_after")
+    return declared_name(prompt.meta.get("next_after"))
+
+
+def declared_name(value: object) -> str | None:
     name = "" if value is None else str(value).strip()
     return None if name.lower() in _NOTHING or is_placeholder(name) else name
 
@@ -89,11 +92,18 @@ class Queue:
     def __init__(
         self, state: QueueState, prompts: list[Document], logs: dict[str, Document], head: Document | None
     ) -> None:
-        self._state, self._logs = state, logs
-        self.head = head
+        self._state, self._logs, self._head = state, logs, head
         self._predecessors: dict[Document, Document | None] = {}
         self.prompts = [*prompts, head] if head and head not in prompts else prompts
         self.open = [prompt for prompt in self.prompts if prompt.status in OPEN]
+
+    @property
+    def head(self) -> Document | None:
+        return self._head
+
+    @property
+    def state(self) -> QueueState:
+        return self._state
 
     @cached_property
     def deferred(self) -> list[Document]:
@@ -209,6 +219,23 @@ class Queue:
             self._predecessors[prompt] = before if before and before.is_open else None
         return self._predecessors[prompt]
 
+    def predecessors(self, prompt: Document) -> list[Document]:
+        return list(filter(None, [self.predecessor(prompt)]))
+
+    def waits_for(self, prompt: Document) -> list[Document]:
+        """The open phases that must finish before this one starts."""
+        return [before] if (before := self.open_predecessor(prompt)) else []
+
+    @property
+    def ready(self) -> list[Document]:
+        """The phases that can be worked on now."""
+        return [self.head] if self.head and self.head.is_open else []
+
+    @property
+    def early(self) -> list[Link]:
+        """Each shipped phase that still waits for an open one. A stored queue lets phases ship in any order."""
+        return []
+
     @cached_property
     def followers(self) -> dict[Document, list[Document]]:
         found: dict[Document, list[Document]] = {}
@@ -234,13 +261,15 @@ class Queue:
         named = ((prompt, name, self._target(name)) for prompt in self.open if (name := declared_predecessor(prompt)))
         return [Link(prompt, name, target, bool(target) or self._is_known(name)) for prompt, name, target in named]
 
+    def _ring_edges(self) -> dict[Document | None, Document | None]:
+        """For each prompt that could be in a ring, the one that it follows there."""
+        return {link.prompt: link.target for link in self.links}
+
     @cached_property
     def cycles(self) -> list[list[Document]]:
-        after: dict[Document | None, Document | None] = {link.prompt: link.target for link in self.links}
-        rings = []
-        for link in self.links:
+        after, rings = self._ring_edges(), []
+        for prompt in list(after):
             trail: list[Document] = []
-            prompt: Document | None = link.prompt
             while prompt and prompt in after:
                 trail.append(prompt)
                 prompt = after.pop(prompt)

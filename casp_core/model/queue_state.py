@@ -1,7 +1,6 @@
 """The pointer and the lists. No other module reads or writes them by key."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from casp_core.model.state import State
@@ -26,7 +25,7 @@ class QueueState:
     def __init__(self, state: State) -> None:
         self._state = state
 
-    @cached_property
+    @property
     def pointer(self) -> str | None:
         """The head's path."""
         return self._state.path("next_prompt")
@@ -45,6 +44,10 @@ class QueueState:
     def current_phase(self) -> str:
         """The phase that was last worked on."""
         return self._state.text("current_phase")
+
+    @property
+    def last_session_id(self) -> str:
+        return self._state.text("last_session_id")
 
     def names(self, list_name: str) -> list[str]:
         return self._state.names(list_name)
@@ -72,6 +75,15 @@ class QueueState:
         current, phase, prompt, *lists = map(self._state.raw.get, (*POINTER_KEYS, SHIPPED, QUEUED))
         return AsWritten(current, phase, prompt, *(len(names) if isinstance(names, list) else 0 for names in lists))
 
+    @staticmethod
+    def pointing_at(phase: str | None, path: str | None) -> dict[str, Any]:
+        return {"next_phase": phase, "next_prompt": path}
+
+    def as_claims(self) -> dict[str, Any]:
+        """The pointer and the lists under the state file's keys."""
+        pointer = self.current_phase, self.next_phase or None, self.pointer
+        return dict(zip(POINTER_KEYS, pointer, strict=True)) | {name: self.names(name) for name in LISTS}
+
 
 class QueueStateEditor:
     """Writes the pointer and the lists into a change set."""
@@ -80,7 +92,7 @@ class QueueStateEditor:
         self._set = set_state
 
     def point_at(self, phase: str | None, path: str | None) -> None:
-        self._set(next_phase=phase, next_prompt=path)
+        self._set(**QueueState.pointing_at(phase, path))
 
     def name_head(self, phase: str) -> None:
         self._set(next_phase=phase)

@@ -10,8 +10,8 @@ from casp_core.git.commits import Commit
 from casp_core.git.repository import Repository
 from casp_core.git.target import Target, target_of
 from casp_core.model.project import Project, today
-from casp_core.paths import STATE_FILE, ancestors, holds_state, join
-from casp_core.storage.tree import FILE, MISSING
+from casp_core.paths import ROOT_FILES, ancestors, is_root, join
+from casp_core.storage.tree import FILE
 
 
 class Revisions:
@@ -61,11 +61,11 @@ class Revisions:
 
     def _root_at(self, sha: str) -> str:
         """The project that is here now; with none, the nearest folder that held a state file then."""
-        if holds_state(self.repository.root):
+        if is_root(self.repository.root):
             return self.repository.root
         whole = CommitTree(self.repository.history, sha, "")
         for folder in ancestors(self.repository.root):
-            if whole.kind(os.path.join(os.path.relpath(folder, self.top), STATE_FILE)) != MISSING:
+            if any(whole.exists(os.path.join(os.path.relpath(folder, self.top), path)) for path in ROOT_FILES):
                 return folder
             if folder == self.top:
                 break
@@ -79,11 +79,14 @@ class Revisions:
         """The folder of every project in a commit, relative to the top. An installed package's is not ours."""
         whole, found = CommitTree(self.repository.history, sha, ""), []
         for path in log.stored_paths(self.repository, sha):
-            if not path.endswith((STATE_FILE, "casp")) or "node_modules" in path.split("/"):
+            if not path.endswith((*ROOT_FILES, "casp")) or "node_modules" in path.split("/"):
                 continue
             # git lists `casp` itself only when it is no folder, and then it may be a link to one.
-            if f"/{path}".endswith(f"/{STATE_FILE}"):
-                found.append(path.removesuffix(STATE_FILE).rstrip("/"))
-            elif f"/{path}".endswith("/casp") and whole.kind(join(path, "state.json")) == FILE:
-                found.append(path.removesuffix("casp").rstrip("/"))
-        return found
+            folder, slash, name = f"/{path}".rpartition("/casp")
+            if slash and (f"casp{name}" in ROOT_FILES or (not name and self._links_to_root(whole, folder[1:]))):
+                found.append(folder[1:])
+        return list(dict.fromkeys(found))
+
+    @staticmethod
+    def _links_to_root(whole: CommitTree, folder: str) -> bool:
+        return any(whole.kind(join(folder, path)) == FILE for path in ROOT_FILES)

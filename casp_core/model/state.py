@@ -26,7 +26,10 @@ _OPTIONAL = {
     "last_deep_audit": TEXT,
     "casp_version": TEXT,
     "last_change": TEXT,
+    "last_landmark": TEXT,
 }
+DERIVED_KEYS = (*_REQUIRED, *_NULLABLE, "phases_queued", "phases_backlog", "last_change", "last_landmark")
+"""What a project with a derived queue works out, and does not store."""
 _LONGEST_PATH = 4096
 _DEFAULT_FOLDERS = {"sessions_dir": "docs/plan/sessions", "logs_dir": "session-logs"}
 
@@ -47,10 +50,10 @@ class StateKey(NamedTuple):
 
 
 class State:
-    """Reading a key that is ill-typed, or required and missing, raises `Unavailable`."""
+    """The state file. Reading a key that is ill-typed, or required and missing, raises `Unavailable`."""
 
-    def __init__(self, raw: dict[str, Any], tree: Tree) -> None:
-        self.raw, self._tree = raw, tree
+    def __init__(self, raw: dict[str, Any], tree: Tree, is_derived: bool = False) -> None:
+        self.raw, self._tree, self.is_derived = raw, tree, is_derived
         self._lists: dict[str, list[str]] = {}
 
     @cached_property
@@ -58,13 +61,17 @@ class State:
         return {
             name: StateKey(
                 name,
-                required=name not in _OPTIONAL,
+                required=name not in _OPTIONAL and not self.is_derived,
                 missing=name not in self.raw if name in _NULLABLE else self.raw.get(name) is None,
                 expected=expected,
                 well_typed=self._fits(self._given(name), expected),
             )
             for name, expected in (_REQUIRED | _NULLABLE | _OPTIONAL).items()
         }
+
+    @property
+    def left_over(self) -> list[str]:
+        return [key for key in DERIVED_KEYS if key in self.raw] if self.is_derived else []
 
     def _given(self, name: str) -> Any:
         """The key's value. A default folder stands in for a blank one, since a link could lead it outside too."""

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from casp_core.errors import Unavailable
-from casp_core.git import search
+from casp_core.git import landmark, search
+from casp_core.git.process import MissingHistory
 from casp_core.git.status import IGNORED
 from casp_core.model.logs import listed
 from casp_core.paths import LIVE_FOLDER, inside, join, steps
@@ -35,8 +36,26 @@ class Surface:
         rules = (path for path in self._project.rule_files if not self._project.tree.carries(path))
         return list(dict.fromkeys([*found, *rules]))
 
+    def uncommitted_within(self) -> list[str]:
+        """Like `uncommitted`, without following links or asking for the head."""
+        return [path for path, code in self._project.git.status(self._project.watched).items() if code != IGNORED]
+
     def recorder_of(self, last_commit: str) -> str | None:
         return search.recording_commit(self._project.git, last_commit)
+
+    def landed(self, last_commit: str) -> str | None:
+        """The commit that stands for a `last_commit` which was recorded on a branch, now that the branch has landed."""
+        project = self._project
+        cited, _, text = project.state.text("last_landmark").partition(" ")
+        if cited != last_commit or not (mark := landmark.parse(text)):
+            return None
+        if not (commit := project.evidence.citations.commits({cited: mark}).get(cited)):
+            return None
+        with suppress(MissingHistory):
+            recorder, is_merge = search.first_parent_recorder(project.git, cited) or (None, False)
+            if recorder and (is_merge or commit != cited):
+                return recorder
+        return commit
 
     def patch_id(self, rev: str) -> str | None:
         """git's stable id for what a commit changes outside the surface."""

@@ -13,7 +13,7 @@ from casp_core.paths import PLANS_FOLDER
 from casp_core.planning import search
 from casp_core.planning.drafting import create, draft_phase
 from casp_core.planning.naming import checked_slug, known_phase, phase_named, slug_from, words_of
-from casp_core.planning.queue_edits import insert, prompt_at, prompt_for, unlink
+from casp_core.planning.queue_edits import place, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import plan_named, why_closed, work_named
 from casp_core.planning.results import Changed, NewItem, NewPhase, NewPlan
 from casp_core.planning.scaffolds import untouched_first_prompt
@@ -63,36 +63,40 @@ def _already_planned(plan: Plan) -> CaspError:
     )
 
 
-def _position_after(project: Project, name: str, moving: str | None = None) -> int:
-    """In the line without the prompt at the path `moving`."""
-    before = phase_named(project, name)
-    line = [phase.key for phase in project.queue.open_phases if not (phase.prompt and phase.prompt.path == moving)]
-    if before.key in line:
-        return line.index(before.key) + 1
-    if before.id in project.queue_state.shipped or (before.prompt and before.prompt.status == "shipped"):
-        return 0
-    raise CaspError(f"{before.id} is not in the queue, so nothing can follow it; `casp status` shows the queue")
-
-
-def add_phase(changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: str | None) -> NewPhase:
+def add_phase(
+    changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: list[str], parallel: bool = False
+) -> NewPhase:
     project, title = changes.project, given(title, "a title")
     if (plan := plan_named(project, plan_name)).is_archived:
         raise CaspError(f"the plan {plan.slug} is archived; `casp plan restore {plan.slug}` brings it back")
     slug = slug_of(checked_slug(slug) if slug is not None else slug_from(title))
     if (twin := known_phase(project, slug)) and (twin.prompt or twin.id in project.queue_state.shipped):
         raise CaspError(f"there is already a phase {twin.id}, and ids are never reused; give another with --slug")
-    position = None if after is None else _position_after(project, after)
-    if after is None and (first := untouched_first_prompt(project)):
+    if parallel and after:
+        raise UsageError("--parallel waits for nothing, so it takes no --after")
+    if parallel and not project.is_derived:
+        raise CaspError(
+            "a stored queue has one line of phases; `casp upgrade --queue derived` lets them run side by side"
+        )
+    if project.is_derived and not (after or parallel):
+        after = _last_phase(project, plan)
+    if not after and (first := untouched_first_prompt(project)):
         unlink(changes, [first])
         changes.write(first, None)
         changes.notes.append(f"removed {first}, which nobody had touched")
     path = draft_phase(changes, slug, title)
     changes.set_meta(path, plan=plan.slug, title=title)
-    insert(changes, path, position)
+    place(changes, path, after or None)
     validate(changes, f"add the phase {slug}")
     ref = changes.project.queue.id_of(prompt_at(changes, path))
     changes.notes.append(f"queued {ref}; add its items with `casp plan add-item {ref} TITLE`")
     return NewPhase(ref, plan.slug, path)
+
+
+def _last_phase(project: Project, plan: Plan) -> list[str]:
+    """The plan's last open phase; with none, the last that it shipped."""
+    ids = {project.queue.id_of(prompt) for prompt in plan.phases}
+    return [name for name in (*project.queue_state.shipped, *project.queue_state.queued) if name in ids][-1:]
 
 
 def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> Changed:
@@ -109,7 +113,7 @@ def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> Chang
         raise CaspError(f"{ref} cannot follow itself; `casp status` shows the queue")
     unlink(changes, [prompt.path])
     changes.set_meta(prompt.path, next_after=None)
-    insert(changes, prompt.path, 0 if after is None else _position_after(changes.project, after, prompt.path), ref)
+    place(changes, prompt.path, [] if after is None else [after], ref)
     validate(changes, f"move {ref} there")
     changes.notes.append(f"moved {ref} to the front" if first else f"moved {ref} after {after}")
     return Changed(ref)

@@ -55,7 +55,7 @@ def defer(changes: ChangeSet, caller: Caller, ref: str, note: str | None, until:
 def move_to_backlog(changes: ChangeSet, paths: list[str]) -> None:
     """Move phases out of the chain and into the backlog."""
     unlink(changes, paths, BACKLOG)
-    for path in paths:
+    for path in () if changes.project.is_derived else paths:
         changes.set_meta(path, next_after=None)
 
 
@@ -96,7 +96,7 @@ def _is_put_off(project: Project, target: Item | Phase) -> bool:
 def enqueue(changes: ChangeSet, paths: list[str]) -> None:
     """Queue phases last, each behind those of them that it waits for, and ahead of any phase that waits for it."""
     plans, prompts = changes.project.plans, [prompt_at(changes, path) for path in paths]
-    ordered = in_order(prompts, lambda prompt: [plans.queue.open_predecessor(prompt), *_phases_needed(plans, prompt)])
+    ordered = in_order(prompts, lambda prompt: [*plans.queue.waits_for(prompt), *_phases_needed(plans, prompt)])
     names = {prompt.path: plans.queue.id_of(prompt) for prompt in ordered}
     # What follows them in the backlog stays there, and must not be drawn into the line by the chain.
     unlink(changes, paths)

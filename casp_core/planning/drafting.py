@@ -1,6 +1,7 @@
 """New prompts, logs and rules, from templates."""
 
 import re
+import zlib
 
 from casp_core.errors import CaspError
 from casp_core.formats.frontmatter import read_frontmatter
@@ -69,11 +70,19 @@ def draft_phase(changes: ChangeSet, name: str, title: str = "") -> str:
     return new_prompt(changes, name if name.lower().startswith("phase-") else f"phase-{name}", title)
 
 
+def _branch_mark(project: Project) -> str:
+    """Two branches would give the day's next log the same number, and often the same phase."""
+    git = project.git
+    if git.problem or not git.head or project.review.branches.default in (git.branch, None):
+        return ""
+    return f"-{zlib.crc32(f'{git.branch or git.head} {git.author}'.encode(errors='replace')) >> 16:04x}"
+
+
 def new_log(changes: ChangeSet, slug: str) -> str:
     project = changes.project
     phase = known_phase(project, slug)
     slug = slug_from(slug) if phase and not is_file_name(slug) else checked_slug(slug)
-    path = join(project.state.logs_dir, f"{_serial(project)}-{slug}.md")
+    path = join(project.state.logs_dir, f"{_serial(project)}-{slug}{_branch_mark(project)}.md")
     create(changes, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
     return path
 

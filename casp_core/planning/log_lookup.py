@@ -6,7 +6,7 @@ from itertools import chain
 from casp_core.errors import CaspError
 from casp_core.git import search
 from casp_core.model.documents import Document, require_sound
-from casp_core.model.logs import cited_paths, declared_phases
+from casp_core.model.logs import age_of, cited_paths, declared_phases
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
 from casp_core.paths import from_here, inside
@@ -26,8 +26,7 @@ def log_named(project: Project, name: str) -> Document:
 
 
 def _age(log: Document) -> list[tuple[int, str]]:
-    """An order in which log 1000 follows log 999."""
-    return [(int(digits or -1), text) for digits, text in re.findall(r"([0-9]{1,18})|([^0-9]+)", log.stem)]
+    return age_of(log.stem)
 
 
 def _is_numbered(log: Document) -> bool:
@@ -47,7 +46,7 @@ def _sessions(project: Project) -> list[Document]:
 
 def newest_log(project: Project) -> Document | None:
     """An uncommitted log, else the last that was added to git; ties go by name. Never one dated before the recorded."""
-    recorded = project.logs.get(project.state.text("last_session_id"))
+    recorded = project.logs.get(project.queue_state.last_session_id)
     floor = _age(recorded)[:7] if recorded and _is_numbered(recorded) else []
     sessions = [log for log in _sessions(project) if not _is_numbered(log) or _age(log) >= floor]
     logs = {project.tree.locate(log.path)[0]: log for log in sessions or filter(None, [recorded])}

@@ -21,7 +21,7 @@ from casp_core.planning.validation import validate
 def offers(project: Project, holds: Holds, prompt: Document | None = None) -> Iterator[Item]:
     """The items that the caller could start now, in queue order; with a prompt, only its own."""
     plans = project.plans
-    return (item for item in (plans.ready_in(prompt) if prompt else plans.ready()) if not holds.against(item))
+    return (item for item in (plans.ready_in(prompt) if prompt else plans.ready()) if holds.is_on_offer(item))
 
 
 def next_item(project: Project, holds: Holds, ttl: float | None = None) -> Item | None:
@@ -43,7 +43,7 @@ def obstacle(project: Project, holds: Holds, item: Item) -> str | None:
         return f"is deferred{when}: {deferral.note}"
     if blockers := plans.blockers(item):
         return f"waits for {', '.join(map(plans.ref_of, blockers))}"
-    return f"is held by {holds.holder_of(item)}" if holds.against(item) else None
+    return None if holds.is_on_offer(item) else f"is held by {holds.holder_of(item)}"
 
 
 def _node(project: Project, ref: str) -> Node:
@@ -88,7 +88,15 @@ def done(changes: ChangeSet, caller: Caller, ref: str, evidence: list[str], ttl:
     if blockers := plans.blockers(item):
         names = ", ".join(map(plans.ref_of, blockers))
         raise CaspError(f"{item.ref} is blocked: it waits for {names}; `casp plan next` offers what can be done now")
-    proof = {"at": project.today, "by": caller.name, "evidence": evidence}
+    from casp_core.planning.landmarks import landmarks_for
+
+    proof: dict[str, object] = {
+        "at": project.today,
+        "by": caller.given or project.git.author or caller.name,
+        "evidence": evidence,
+    }
+    if landmarks := landmarks_for(project, evidence):
+        proof["landmarks"] = landmarks
     changes.set_meta(item.path, *item.place(), done=proof)
     changes.unset_meta(item.path, *item.place("deferred"))
     validate(changes, f"mark {item.ref} done", DONE, work=item)

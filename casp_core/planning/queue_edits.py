@@ -1,5 +1,6 @@
 """Edits to the order of the work, which keep the chain, the lists and the pointer in step.
 
+In a derived queue, a phase's own status and `next_after` are all there is, so most of them have nothing to write.
 Each takes many phases at once, because every edit makes the next reader load the whole project again.
 """
 
@@ -12,7 +13,7 @@ from casp_core.model.project import Project
 from casp_core.model.queue import Phase, Queue, declared_predecessor
 from casp_core.model.queue_state import LISTS, QUEUED, SHIPPED
 from casp_core.planning.drafting import draft_phase
-from casp_core.planning.naming import prompt_named
+from casp_core.planning.naming import phase_named, prompt_named
 
 
 def prompt_at(changes: ChangeSet, path: str) -> Document:
@@ -56,6 +57,8 @@ def move_all_to_list(changes: ChangeSet, project: Project, phases: list[Phase], 
 def unlink(changes: ChangeSet, paths: Iterable[str], key: str | None = None) -> None:
     """Close the chain over prompts, and file them under `key`. A departing head passes to its successor, or to null."""
     project, queue = changes.project, changes.project.queue
+    if project.is_derived:
+        return
     leaving = dict.fromkeys(prompt_at(changes, path) for path in paths)
     for prompt in leaving:
         for follower in queue.followers.get(prompt, ()):
@@ -79,6 +82,28 @@ def _upstream(queue: Queue, follower: Document, leaving: Collection[Document]) -
     return None if before in seen else declared_predecessor(last)
 
 
+def place(changes: ChangeSet, path: str, after: list[str] | None, name: str | None = None) -> None:
+    """Queue a prompt behind some phases; first if they are none, and last if they are not given."""
+    project = changes.project
+    before = [phase_named(project, other) for other in after or ()]
+    if project.is_derived:
+        names = [project.queue.link_name(phase.prompt) if phase.prompt else phase.id for phase in before]
+        changes.set_meta(path, next_after=names if names[1:] else next(iter(names), None))
+    else:
+        positions = [_position_after(project, phase, path) for phase in before]
+        insert(changes, path, None if after is None else max(positions, default=0), name)
+
+
+def _position_after(project: Project, before: Phase, moving: str) -> int:
+    """In the line without the prompt at the path `moving`."""
+    line = [phase.key for phase in project.queue.open_phases if not (phase.prompt and phase.prompt.path == moving)]
+    if before.key in line:
+        return line.index(before.key) + 1
+    if before.id in project.queue_state.shipped or (before.prompt and before.prompt.status == "shipped"):
+        return 0
+    raise CaspError(f"{before.id} is not in the queue, so nothing can follow it; `casp status` shows the queue")
+
+
 def insert(changes: ChangeSet, path: str, position: int | None = None, name: str | None = None) -> None:
     """Queue a prompt that is in no chain at a position in the line; by default where it is listed, or else last.
 
@@ -97,6 +122,8 @@ def insert(changes: ChangeSet, path: str, position: int | None = None, name: str
 def arrange(changes: ChangeSet, line: list[Phase], newcomers: set[Phase]) -> None:
     """Write a line that is the present one with newcomers among it. They are in no chain, or only in their own."""
     project, head = changes.project, changes.project.head
+    if project.is_derived:
+        return
     skipped = project.queue.open_predecessor(head) if head else None
     arriving = {phase.prompt for phase in newcomers if phase.prompt}
     if skipped and skipped not in arriving:

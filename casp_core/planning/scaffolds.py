@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from casp_core import __version__
 from casp_core.errors import CaspError
@@ -9,7 +10,7 @@ from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.model.queue_state import first_claims
 from casp_core.model.state import State
-from casp_core.paths import STATE_FILE, backup_names, join, roots_around
+from casp_core.paths import CONFIG_FILE, STATE_FILE, backup_names, join, roots_around
 from casp_core.planning.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
 from casp_core.storage.tree import FILE, MISSING
 from casp_core.text import parse_date, release_of
@@ -27,13 +28,18 @@ def _content(path: str) -> str:
     return text if path in _NOTES else sealed(text)
 
 
-def init(changes: ChangeSet, force: bool = False) -> None:
+def init(changes: ChangeSet, force: bool = False, team: bool = False) -> None:
     project = changes.project
-    fresh = force or project.tree.kind(STATE_FILE) == MISSING
+    fresh, team = force or not project.is_set_up, team or project.is_derived
+    if team and not (fresh or project.is_derived):
+        raise CaspError("this project has a stored queue; `casp upgrade --queue derived` converts it")
     state = State({}, project.tree) if fresh else project.state
     for path in (*_NOTES, *_SCAFFOLDS):
         _place(changes, path, _content(path), force)
-    if fresh:
+    if fresh and team:
+        set_queue(changes, "derived")
+        _place(changes, STATE_FILE, json.dumps({"casp_version": __version__}, indent=2) + "\n", force)
+    elif fresh:
         first = join(state.sessions_dir, f"{FIRST_PHASE.upper()}.md")
         _place(changes, first, fill(template(changes.project, "session-prompt.md"), project.today, FIRST_PHASE), force)
         _place(changes, STATE_FILE, _first_state(project, first), force)
@@ -42,11 +48,26 @@ def init(changes: ChangeSet, force: bool = False) -> None:
             _place(changes, join(folder, ".gitkeep"), "", force)
     if fresh and (outer := [root for root in roots_around(project.root) if root != project.root]):
         changes.notes.append(f"This is a second project, inside the one at {os.path.relpath(outer[0], project.root)}.")
+    start = "Plan some work with `casp plan new GOAL`" if team else "Describe the first piece of work in the prompt"
     changes.notes.append(
-        "Describe the first piece of work in the prompt, commit, and run `casp next`. `casp install-hook` gates pushes."
+        f"{start}, commit, and run `casp next`. `casp install-hook` gates pushes."
         if fresh
         else "This project was already set up, and its state is kept."
     )
+
+
+def set_queue(changes: ChangeSet, kind: str) -> None:
+    """Set `queue` in the configuration, leaving its other lines."""
+    from casp_core.formats.frontmatter_editor import put
+
+    text = changes.text(CONFIG_FILE) if changes.project.tree.exists(CONFIG_FILE) else ""
+    opening = re.match(r"\ufeff?(?:(?:#.*\n|\s)*---[ \t]*\r?\n)?", text)
+    start = opening.end() if opening else 0
+    body, newline = text[start:], "\r\n" if "\r\n" in text else "\n"
+    fence, body = f"---{newline}", body if body[-1:] in ("", "\n") else body + newline
+    edited = put(f"{fence}{body}{fence}", CONFIG_FILE, ("queue",), kind)
+    changes.write(CONFIG_FILE, text[:start] + edited[len(fence) : -len(fence)])
+    changes.notes.append(f"set `queue: {kind}` in {CONFIG_FILE}")
 
 
 def _first_state(project: Project, prompt: str) -> str:
@@ -98,7 +119,7 @@ def upgrade(changes: ChangeSet, force: bool = False) -> None:
             _place(changes, path, _content(path), force)
         else:
             _refresh(changes, path, force)
-    if release_of(stamp) < release_of(__version__):
+    if release_of(stamp) < release_of(__version__) and project.tree.exists(STATE_FILE):
         changes.set_state(casp_version=__version__)
         changes.notes.append(f"raised casp_version to {__version__}")
     if not changes.edits:

@@ -110,7 +110,7 @@ def _declare(changes: ChangeSet, project: Project, log: Document, phase: Phase) 
 def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
     project = changes.project
     head = project.head
-    short, change = _closing_point(project, commit)
+    closing = _closing_point(project, commit)
     log = log_lookup.log_named(project, log_id) if log_id is not None else log_lookup.newest_log(project)
     if with_ship:
         if not head and project.queue_state.pointer:
@@ -118,16 +118,10 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
         _mark_shipped(changes, project.queue.phase_of(head), log_id)
-    changes.set_state(last_commit=short, updated_at=str(project.today))
-    if log:
-        changes.set_state(last_session_id=log.stem)
-        changes.notes.append(f"recorded the commit {short} and the log {log.stem}")
-    else:
-        changes.notes.append(f"recorded the commit {short}")
-    if change:
-        changes.set_state(last_change=change)
-    else:
-        changes.unset_state("last_change")
+    if closing:
+        _record(changes, closing, log)
+    elif not with_ship:
+        changes.notes.append("the queue is derived, so there is nothing to record")
     if head and (with_ship or head.status == "shipped"):
         phase = project.queue.phase_of(head)
         if not with_ship:
@@ -137,8 +131,20 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
             _require_shippable(changes, phase)
 
 
+def _record(changes: ChangeSet, closing: dict[str, str | None], log: Document | None) -> None:
+    changes.set_state(updated_at=str(changes.before.today))
+    for key, value in (closing | ({"last_session_id": log.stem} if log else {})).items():
+        if value:
+            changes.set_state(**{key: value})
+        else:
+            changes.unset_state(key)
+    changes.notes.append(f"recorded the commit {closing['last_commit']}{f' and the log {log.stem}' if log else ''}")
+
+
 def move_on(changes: ChangeSet, project: Project, shipped: Phase) -> None:
     """Pass the pointer from a shipped head to its successor."""
+    if project.state.is_derived:
+        return
     successor = next((phase for phase in project.queue.waiting() if phase.id != shipped.id), None)
     changes.queue_state.set_current(shipped.id)
     point_at(changes, successor)
@@ -149,8 +155,8 @@ def move_on(changes: ChangeSet, project: Project, shipped: Phase) -> None:
     )
 
 
-def _closing_point(project: Project, commit: str | None) -> tuple[str, str | None]:
-    """The short id to record; and on a branch its patch id, by which a squash of it is recognised."""
+def _closing_point(project: Project, commit: str | None) -> dict[str, str | None]:
+    """The state's claims on where the work stands: the commit, and while that may yet be rewritten, its work."""
     project.require()
     git = project.git
     git.require()
@@ -159,9 +165,17 @@ def _closing_point(project: Project, commit: str | None) -> tuple[str, str | Non
     sha = git.resolve("HEAD" if commit is None else commit)
     if not git.is_ancestor(sha):
         raise CaspError(f"{commit} is not in the history of HEAD")
-    base = project.review.branch_start(sha)
-    change = search.patch_id(git, base, sha, project.state.surface) if base else None
-    # A branch that changes only the plan has no patch. The work stands where it started, which a squash keeps.
-    if base and not change and commit is None:
-        sha = base
-    return git.short(sha) or sha, change
+    if project.state.is_derived:
+        return {}
+    start = project.review.branch_start(sha)
+    change = search.patch_id(git, start, sha, project.state.surface) if start else None
+    base = start or project.review.published_start(sha)
+    # A branch that changes only the plan has no work. The work stands where it started, which a squash keeps.
+    if start and not change and commit is None:
+        sha = start
+    short, mark = git.short(sha) or sha, None
+    if base and base != sha:
+        from casp_core.git.landing import landmark_of
+
+        mark = f"{short} {landmark_of(git, sha, base, project.state.owns, whole=True)}"
+    return {"last_commit": short, "last_change": change, "last_landmark": mark}

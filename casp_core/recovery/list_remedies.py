@@ -29,6 +29,13 @@ def repeated_history(changes: ChangeSet, findings: list[Finding]) -> Iterator[Pr
     yield Problem("lists.repeated", findings[0].label, [remedy])
 
 
+def left_over_claims(changes: ChangeSet, findings: list[Finding]) -> Iterator[Problem]:
+    from casp_core.planning.conversion import drop_left_overs
+
+    remedy = Remedy(f"take out {findings[0].detail}", partial(drop_left_overs, changes))
+    yield Problem("state.left_over", findings[0].label, [remedy])
+
+
 def _phases(project: Project, findings: list[Finding]) -> dict[Phase, Finding]:
     return {Phase(f.subject, project.queue.find(f.subject)): f for f in findings if f.subject is not None}
 

@@ -8,27 +8,31 @@ from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
 from casp_core.language.actions import WORK
 from casp_core.model.change_set import ChangeSet
-from casp_core.recovery import list_remedies, merging, pointer_remedies, rewrites
+from casp_core.recovery import document_merging, list_remedies, pointer_remedies, rewrites, state_merging
 from casp_core.recovery.problems import CHOICES, Outcome, Problem, Recovery, Remedy
 
-REMEDIES: dict[str, Callable[[ChangeSet, list[Finding]], Iterable[Problem]]] = {
-    "CASP-STATE-001": merging.conflicted_state,
-    "CASP-PROMPT-001": pointer_remedies.lost_pointer,
-    "CASP-PROMPT-002": pointer_remedies.unusable_head,
-    "CASP-STATE-003": list_remedies.repeated_history,
-    "CASP-QUEUE-005": list_remedies.misfiled_phases,
-    "CASP-PROMPT-004": list_remedies.queued_without_a_status,
-    "CASP-PROMPT-006": list_remedies.queued_without_a_status,
-    "CASP-QUEUE-002": list_remedies.contradictions,
-    "CASP-QUEUE-004": pointer_remedies.deferred_head,
-    "CASP-PROMPT-003": pointer_remedies.closed_head,
-    "CASP-QUEUE-003": pointer_remedies.skipped_work,
-    "CASP-QUEUE-001": pointer_remedies.missing_head,
-    "CASP-QUEUE-006": pointer_remedies.misnamed_head,
-    "CASP-QUEUE-007": pointer_remedies.abandoned_head,
-    "CASP-GIT-001": rewrites.replaced_last_commit,
-    "CASP-PLAN-003": rewrites.replaced_evidence,
-}
+REMEDIES: list[tuple[str, Callable[[ChangeSet, list[Finding]], Iterable[Problem]]]] = [
+    ("CASP-STATE-001", state_merging.conflicted_state),
+    ("CASP-PROMPT-002", document_merging.conflicted_documents),
+    ("CASP-PROMPT-004", document_merging.conflicted_documents),
+    ("CASP-PLAN-001", document_merging.conflicted_documents),
+    ("CASP-STATE-006", list_remedies.left_over_claims),
+    ("CASP-PROMPT-001", pointer_remedies.lost_pointer),
+    ("CASP-PROMPT-002", pointer_remedies.unusable_head),
+    ("CASP-STATE-003", list_remedies.repeated_history),
+    ("CASP-QUEUE-005", list_remedies.misfiled_phases),
+    ("CASP-PROMPT-004", list_remedies.queued_without_a_status),
+    ("CASP-PROMPT-006", list_remedies.queued_without_a_status),
+    ("CASP-QUEUE-002", list_remedies.contradictions),
+    ("CASP-QUEUE-004", pointer_remedies.deferred_head),
+    ("CASP-PROMPT-003", pointer_remedies.closed_head),
+    ("CASP-QUEUE-003", pointer_remedies.skipped_work),
+    ("CASP-QUEUE-001", pointer_remedies.missing_head),
+    ("CASP-QUEUE-006", pointer_remedies.misnamed_head),
+    ("CASP-QUEUE-007", pointer_remedies.abandoned_head),
+    ("CASP-GIT-001", rewrites.replaced_last_commit),
+    ("CASP-PLAN-003", rewrites.replaced_evidence),
+]
 """What can be done about each rule's findings. Each may assume that those above it have been mended."""
 
 
@@ -65,7 +69,7 @@ def _commands(undecided: list[Problem], choices: Sequence[str], dry_run: bool) -
 
 def _next_problems(changes: ChangeSet, report: Report, seen: dict[str, Outcome]) -> list[Problem]:
     """The new problems of the first rule that has any."""
-    for code, diagnose in REMEDIES.items():
+    for code, diagnose in REMEDIES:
         findings = [finding for finding in report.raised if finding.rule == code]
         # What keeps a remedy from being found is itself a FAIL, which is listed at the end.
         with suppress(CaspError):

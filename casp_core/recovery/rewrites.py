@@ -21,7 +21,7 @@ def replaced_last_commit(changes: ChangeSet, findings: list[Finding]) -> Iterato
     project = changes.project
     old = project.state.text("last_commit")
     failing = is_hex(old) and findings[0].severity == FAIL
-    if failing and (new := _Rewrites(project).replacement(old, STATE_FILE)):
+    if failing and not project.is_derived and (new := _Rewrites(project).replacement(old, STATE_FILE)):
         remedy = Remedy(f"record {new}, which replaced it", partial(changes.set_state, last_commit=new))
         yield Problem("commit.replaced", f"last_commit, {old}, is no longer in the history of HEAD", [remedy])
 

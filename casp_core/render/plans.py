@@ -113,7 +113,9 @@ def _phase_notes(phase: PhaseView) -> list[str]:
 def _item_notes(item: ItemView) -> list[str]:
     notes = [word for word in (item.kind, item.need) if word not in ("implementation", "must")]
     if item.done and item.state == "done":
-        notes.append(", ".join(map(_proof, item.done.evidence)) or "no evidence")
+        notes.append(
+            ", ".join(_proof(text, item.done.landed.get(text)) for text in item.done.evidence) or "no evidence"
+        )
         if item.done.by:
             notes.append(f"by {item.done.by}")
     elif item.state == "removed":
@@ -123,7 +125,9 @@ def _item_notes(item: ItemView) -> list[str]:
     return notes
 
 
-def _proof(evidence: str) -> str:
+def _proof(evidence: str, landed: str | None) -> str:
+    if landed:
+        return f"{evidence} (landed as {landed})"
     return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
 
 

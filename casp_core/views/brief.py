@@ -8,10 +8,10 @@ from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
-from casp_core.paths import STATE_FILE
 from casp_core.planning.progress import offers
 from casp_core.views import backlog
 from casp_core.views.plans import Progress, progress_of
+from casp_core.work.sharing import as_seen_by
 from casp_core.work.stage import stage_of
 
 
@@ -58,12 +58,12 @@ class Brief(NamedTuple):
 
 
 def brief(project: Project, caller: Caller) -> Brief:
-    report = Runner(project).check()
+    report, project = Runner(project).check(), as_seen_by(project, caller)
     stage, drift = stage_of(project, report)[0], [f"{f.severity.upper()} {f.coded}" for f in report.worst_first]
     try:
         return _whole(project, Holds(project, caller), stage, drift)
     except CaspError as error:
-        if not project.tree.exists(STATE_FILE):
+        if not project.is_set_up:
             raise
         return Brief(stage, None, None, None, None, [], [], [], [], drift or [str(error)])
 
@@ -84,7 +84,7 @@ def _whole(project: Project, holds: Holds, stage: str, drift: list[str]) -> Brie
         deferred=[PutOff(row.ref, row.reason) for row in backlog.deferred(project)],
         done=[Titled(item.ref, item.title) for item in done],
         shipped=project.queue_state.shipped[::-1],
-        drift=drift,
+        drift=drift + holds.taken.problems,
     )
 
 
@@ -97,6 +97,7 @@ def _current_plan(project: Project) -> Plan | None:
 
 def step_line(project: Project, caller: Caller) -> str:
     """`plan · phase · done/items · next item`, without the parts that do not apply."""
+    project = as_seen_by(project, caller)
     head = project.head
     if not head:
         return "no head"

@@ -30,7 +30,7 @@ def graph_of(outline: Outline) -> Graph:
     nodes, edges = [], []
     for phase in (phase for phase in phases if phase.status != "archived"):
         nodes.append(Node(phase.id, "phase", phase.title, phase.state))
-        edges.append(Edge(phase.after or "", phase.id, "after"))
+        edges += [Edge(before, phase.id, "after") for before in phase.waits_for]
         for item in (item for item in phase.items if item.state != "removed"):
             nodes.append(Node(item.ref, "item", item.title, item.state))
             edges += [*(Edge(ref, item.ref, "after") for ref in item.after), Edge(item.ref, phase.id, "part")]

@@ -65,7 +65,7 @@ def _operation(key: str, before: dict[str, Any], after: dict[str, Any]) -> str |
 def _state_at(revisions: Revisions, rev: str) -> dict[str, Any]:
     project = revisions.project(rev)
     try:
-        return project.state.raw if project.tree.exists(STATE_FILE) else {}
+        return project.claims() if project.is_set_up else {}
     except Malformed as error:
         raise CaspError(f"at {rev}, {error}") from None
 

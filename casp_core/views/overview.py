@@ -52,7 +52,8 @@ class Hold:
     kind: str
     what: str
     holder: str
-    lease: Lease
+    lease: Lease | None
+    """None for work that a branch has taken."""
 
 
 @attrs.frozen
@@ -137,7 +138,8 @@ def _held(project: Project) -> Some[Hold]:
     holds, paths = Holds(project, Caller()), Leases(project.root, CLAIMS)
     role = [Hold("role", "controller", lease.holder, lease) for lease in filter(None, [paths.controller])]
     work = [
-        Hold("work", project.plans.ref_of(node), holds.holder_of(node) or "", lease) for node, lease in holds.held()
+        Hold("work", project.plans.ref_of(node), holds.holder_of(node) or "", hold if isinstance(hold, Lease) else None)
+        for node, hold in holds.held()
     ]
     return some([*role, *work, *(Hold("path", lease.path, lease.holder, lease) for lease in paths.held)])
 

@@ -1,5 +1,7 @@
 """The plans as the HTML report has room for them."""
 
+from functools import partial
+
 import attrs
 
 from casp_core.errors import CaspError
@@ -59,7 +61,9 @@ def plan_cards(project: Project) -> PlanCards:
         cards.append(_card(len(cards), None, progress_of(project, prompts), loose))
     items, doubts = _share_room([phase for card in cards for phase in card.phases]), _doubts(project)
     proofs = {
-        item.ref: some(item.done.evidence if item.done else [], _MOST_EVIDENCE).map(lambda text: _proof(text, doubts))
+        item.ref: some(item.done.evidence if item.done else [], _MOST_EVIDENCE).map(
+            partial(_proof, item=item, doubts=doubts)
+        )
         for shown in items.values()
         for item in shown.rows
     }
@@ -93,8 +97,10 @@ def _doubts(project: Project) -> dict[str, str] | None:
         return None
 
 
-def _proof(text: str, doubts: dict[str, str] | None) -> Proof:
+def _proof(text: str, item: ItemView, doubts: dict[str, str] | None) -> Proof:
     kind, value = split(text)
+    if item.done and text in item.done.landed:
+        value += f" (landed as {item.done.landed[text]})"
     cause = (doubts or {}).get(text)
     return Proof(
         kind, value, "broken" if cause else "unverified" if kind == "url" or doubts is None else "verified", cause

@@ -1,10 +1,12 @@
 """Plans, phases and items as every screen, page and JSON answer shows them."""
 
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
+from casp_core.errors import CaspError
 from casp_core.model.documents import Document
 from casp_core.model.items import Deferral, Item
 from casp_core.model.plans import Plan
@@ -26,6 +28,8 @@ class DoneView(NamedTuple):
     at: date | None
     by: str | None
     evidence: list[str]
+    landed: dict[str, str]
+    """For evidence whose commit was rewritten or squashed, the short id of the commit that landed it."""
 
 
 class ItemView(NamedTuple):
@@ -52,6 +56,8 @@ class PhaseView(NamedTuple):
     status: str | None
     is_head: bool
     after: str | None
+    waits_for: list[str]
+    """Every phase that its `next_after` names; `after` is the first."""
     holder: str | None
     deferred: Deferral | None
     progress: Progress
@@ -95,6 +101,13 @@ class Offer(NamedTuple):
     """Why there is no item."""
 
 
+def _done_view(project: Project, item: Item) -> DoneView:
+    landed = {}
+    with suppress(CaspError):
+        landed = {text: found.landed[:10] for text, found in project.evidence.resolve([item]).items() if found.landed}
+    return DoneView(item.done_at, item.done_by, item.evidence, landed)
+
+
 def item_view(project: Project, holds: Holds, item: Item) -> ItemView:
     plans = project.plans
     blockers = [plans.ref_of(node) for node in plans.blockers(item)] if item.is_open else []
@@ -110,7 +123,7 @@ def item_view(project: Project, holds: Holds, item: Item) -> ItemView:
         blocked_by=blockers,
         holder=holds.holder_of(item),
         deferred=item.deferred if item.is_open else None,
-        done=DoneView(item.done_at, item.done_by, item.evidence) if item.is_done else None,
+        done=_done_view(project, item) if item.is_done else None,
     )
 
 
@@ -136,14 +149,15 @@ def plan_view(project: Project, plan: Plan) -> PlanView:
 
 
 def _phase_view(project: Project, holds: Holds, prompt: Document) -> PhaseView:
-    plans, before = project.plans, project.queue.predecessor(prompt)
+    plans, before = project.plans, list(map(project.queue.id_of, project.queue.predecessors(prompt)))
     return PhaseView(
         id=project.queue.id_of(prompt),
         title=str(prompt.meta.get("title") or ""),
         path=prompt.path,
         status=prompt.status,
         is_head=prompt is project.head,
-        after=project.queue.id_of(before) if before else None,
+        after=next(iter(before), None),
+        waits_for=before,
         holder=holds.holder_of(prompt),
         deferred=plans.deferrals.get(prompt),
         progress=progress_of(project, [prompt]),
@@ -154,6 +168,9 @@ def _phase_view(project: Project, holds: Holds, prompt: Document) -> PhaseView:
 def outline(project: Project, name: str | None = None) -> Outline:
     """Every plan that is not archived, or the one that is named."""
     plans, queue, holds = project.plans, project.queue, Holds(project, Caller())
+    with suppress(CaspError):
+        # All at once, which each item's view then finds done.
+        project.evidence.resolve([item for item in plans.all_items if item.is_done])
     only = None if name is None else plan_named(project, name)
     shipped = map(queue.find, project.queue_state.shipped)
     ranks = {prompt: rank for rank, prompt in enumerate([*shipped, *plans.open_prompts])}

@@ -78,7 +78,7 @@ def _scan(project: Project) -> Scan:
 
 
 def status(project: Project, report: Report) -> Status:
-    raw, written, head = project.state.raw, project.queue_state.as_written, None
+    raw, written, head = project.claims(), project.queue_state.as_written, None
     with suppress(Unavailable):
         head = project.head
     state = StateSummary(
@@ -93,6 +93,7 @@ def status(project: Project, report: Report) -> Status:
         phases_queued_count=written.queued,
     )
     is_coherent = any(finding.subject == "chain" and finding.severity == PASS for finding in report.findings)
+    is_coherent |= project.is_derived and not project.queue.links
     order = [prompt.path for prompt in project.queue.order] if is_coherent and head and head.is_open else None
     return Status(_identity(project), _git(project), state, report, order)
 

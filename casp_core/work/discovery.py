@@ -38,12 +38,14 @@ def find(changes: ChangeSet, take: Sequence[str]) -> tuple[Discovery, Step]:
 
 
 def _advice(project: Project, queued: list[str], candidates: list[Candidate]) -> Step:
-    if queued:
+    if queued and project.head:
         return Step("queued", f"{queued[0]} is next.", ["casp work next"], queued[0])
     if candidates:
         message = f"The queue is empty, and {counted(len(candidates), 'piece')} of work could be taken."
         return Step("candidates", message, [shell_line("casp work find --take", candidates[0].id)])
     message = "Nothing is queued. Add work with `casp plan new GOAL`, or `casp new prompt --slug NAME --queue`."
+    if queued:
+        message = f"Nothing is ready: {queued[0]} waits for work that is put off."
     if any(project.plans.deferred()):
         message += " `casp plan backlog` shows what is deferred, and `casp plan resume REF` takes it up."
     return Step("nothing_found", message, [])

@@ -34,5 +34,20 @@ def hand_over(project: Project, gated: bool = True) -> Document:
         raise CaspError(
             f"next_prompt names no file in the project: {project.queue_state.pointer}; `casp recover` helps"
         )
+    if project.is_derived:
+        head = _untaken(project)
     project.tree.read_text(head.path)
     return head
+
+
+def _untaken(project: Project) -> Document:
+    from casp_core.claims.holds import Holds
+    from casp_core.claims.leases import Caller
+    from casp_core.work.sharing import holders, phase_for
+
+    holds = Holds(project, Caller())
+    if not (prompt := phase_for(project, holds)):
+        raise CaspError(
+            "all the work that is ready is in other hands:", *(f"  {line}" for line in holders(project, holds))
+        )
+    return prompt

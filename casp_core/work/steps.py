@@ -3,7 +3,6 @@
 from functools import partial
 
 from casp_core.claims.holds import Holds
-from casp_core.claims.leases import Caller
 from casp_core.engine.finding import Finding, Report
 from casp_core.engine.rule_set import RuleSet
 from casp_core.language.actions import PLAN, SHIP
@@ -16,29 +15,56 @@ from casp_core.planning.progress import obstacle, offers
 from casp_core.planning.validation import objections
 from casp_core.text import counted, shell_line, shorten
 from casp_core.work.answer import Prompt, Step
+from casp_core.work.sharing import holders
 
 SHOWN = 20
 
 
-def next_step(project: Project, head: Document, caller: Caller, report: Report, rules: RuleSet) -> Step:
-    holds, phase = Holds(project, caller), project.queue.id_of(head)
+def way_out(changes: ChangeSet) -> tuple[str, list[str]]:
+    """A sentence and commands. No command is given that would change nothing, since an agent would run it for ever."""
+    from casp_core.recovery.recover import recover
+
+    trial = ChangeSet(changes.before, dry_run=True)
+    outcomes = [] if changes.interrupted else recover(trial).outcomes
+    if changes.interrupted or trial.edits:
+        return "`casp recover` shows what its --apply will do.", ["casp recover --apply"]
+    if outcomes:
+        return "A person has to choose a resolution; `casp recover` lists them.", []
+    return "It has to be mended by hand: `casp check` gives each fix. If that is beyond you, ask a person.", []
+
+
+def waiting(project: Project, holds: Holds) -> Step:
+    held = holders(project, holds)[:SHOWN]
+    message = f"All the work that is ready is in other hands: {'; '.join(held[:3])}. Wait for it, or plan other work."
+    return Step("waiting", message, [], project.queue.id_of(project.head) if project.head else None, obstacles=held)
+
+
+def next_step(changes: ChangeSet, project: Project, holds: Holds, report: Report, rules: RuleSet) -> Step:
+    """`project` is as it was before its head was begun."""
+    head = project.head
+    assert head, "only a head has steps"
+    phase, session = project.queue.id_of(head), ["--session", holds.caller.flag] if holds.caller.flag else []
     remaining = [item for item in project.plans.items_of(head) if item.is_open]
     step = partial(
-        Step, phase=phase, remaining=len(remaining), prompt=Prompt(head.path, project.tree.read_text(head.path))
+        Step, phase=phase, remaining=len(remaining), prompt=Prompt(head.path, changes.project.tree.read_text(head.path))
     )
-    if item := next(offers(project, holds, head), None):
+    # What the caller holds already comes first.
+    if item := min(offers(project, holds, head), key=lambda item: not holds.is_mine(item), default=None):
+        holds.offer(item)
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
-        finish = f"{shell_line('casp plan done', item.ref)} --evidence commit:HEAD"
+        finish = shell_line("casp plan done", item.ref, "--evidence", "commit:HEAD", *session)
         return step("next_item", message, [finish], item=item.ref)
     if faults := [f for f in report.blocking if f.path == head.path and {PLAN, SHIP}.issubset(f.blocks)]:
-        message = f"{phase} cannot ship until these are mended. `casp plan defer {phase}` would put it off."
-        return step("blocked", message, ["casp recover"], obstacles=[fault.coded for fault in faults[:SHOWN]])
+        advice, commands = way_out(changes)
+        message = f"{phase} cannot ship until these are mended. {advice}"
+        return step("blocked", message, commands, obstacles=[fault.coded for fault in faults[:SHOWN]])
     refusals = _against_shipping(project, head) if remaining or rules.team_blocks(SHIP) else []
     subjects = {finding.subject for finding in refusals}
     if unfinished := [item for item in remaining if item.ref in subjects]:
         obstacles = [f"{item.ref} {obstacle(project, holds, item)}" for item in unfinished[:SHOWN]]
         message = f"{phase} cannot go on or ship. Clear what is in its way, or put the phase off."
         return step("blocked", message, [_deferral(project, phase, unfinished, obstacles[0])], obstacles=obstacles)
+    holds.offer(head)
     message = f"{phase} has no item left to offer. When the prompt's work is done and committed, ship it."
     if refusals:
         message += " By then, these must be mended:"
@@ -64,4 +90,5 @@ def _deferral(project: Project, phase: str, unfinished: list[Item], note: str) -
 def _shipping(project: Project, head: Document) -> list[str]:
     phase = project.queue.phase_of(head)
     has_log = any(declares(project, log, phase) for log in project.logs.values())
-    return ["casp close --ship"] if has_log else [shell_line("casp new log --slug", phase.id), "casp close --ship"]
+    close = shell_line("casp close --ship", *(["--phase", phase.id] if len(project.queue.ready) > 1 else []))
+    return [close] if has_log else [shell_line("casp new log --slug", phase.id), close]

@@ -1,18 +1,22 @@
 """`casp work`: following the directive table to where the caller should be."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
+from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
 from casp_core.engine.finding import Finding, Report
+from casp_core.engine.rule_set import RuleSet
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.language.actions import WORK
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
 from casp_core.work.answer import Answer, Shipped, Step
+from casp_core.work.sharing import has_room, phase_for, ready_phase
 from casp_core.work.stage import directive, route, stage_of
-from casp_core.work.steps import SHOWN, next_step
+from casp_core.work.steps import SHOWN, next_step, waiting, way_out
 
 _GUARDS = {
     "continue": "{phase} is still open. Continue working.",
@@ -21,25 +25,73 @@ _GUARDS = {
 }
 
 
-def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = ()) -> Answer:
+def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = (), phase: str | None = None) -> Answer:
+    """`phase` is the one to begin, whoever else has taken it."""
     runner = Runner(changes.project)
     report = runner.check()
     stage, faults = stage_of(changes.project, report)
+    if not any(WORK in fault.blocks for fault in faults):
+        _choose_head(changes, caller, phase)
+        stage, faults = stage_of(changes.project, report)
+    if phase is not None and stage == "active":
+        verb = "continue"
     path = route(stage, verb)
     answer = partial(Answer, directive(stage, verb), stage, path=path)
     if faults:
-        return answer(stage, step=_inconsistent(faults))
+        return answer(stage, step=_inconsistent(changes, faults))
     if directive(stage, verb).startswith("guard"):
         return answer(stage, step=_guard(changes.project, path[-1]))
     if path[-1] == "end":
         path.append("find")
-    return _proceed(changes, path[-1], caller, take, runner, report, answer)
+    answer, step = partial(answer, shipped=_pass_the_head_on(changes)), None
+    if path[-1] == "find":
+        from casp_core.work.discovery import find
+
+        discovery, step = find(changes, take)
+        answer = partial(answer, discovery=discovery)
+    # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
+    if changes.edits:
+        report = Runner(changes.project).check()
+    stage, faults = stage_of(changes.project, report)
+    if faults:
+        return answer(stage, step=_inconsistent(changes, faults))
+    if not step:
+        step = _hand_over(changes, caller, report, runner.rule_set, insists=phase is not None)
+        stage = stage if step.reason == "waiting" else "active"
+    return answer(stage, step=step, drift=report.worst_first[:SHOWN])
 
 
-def _inconsistent(faults: list[Finding]) -> Step:
+def _choose_head(changes: ChangeSet, caller: Caller, phase: str | None) -> None:
+    project = changes.project
+    chosen = None if phase is None else ready_phase(project, phase)
+    if project.is_derived and len(project.queue.ready) > 1:
+        holds = Holds(project, caller, changes.dry_run)
+        # The lock is kept until the choice is written, or two sessions would make the same one.
+        with holds.changing(changes):
+            chosen = chosen or phase_for(project, holds)
+        if chosen and chosen is not project.head:
+            changes.focus(chosen.path)
+
+
+def _hand_over(changes: ChangeSet, caller: Caller, report: Report, rules: RuleSet, insists: bool) -> Step:
+    """Begin the head if need be, and hold its next piece of work for the caller."""
+    project, head = changes.project, _head(changes.project)
+    with Holds(project, caller, changes.dry_run).changing(changes) as holds:
+        if insists and (taking := holds.taken.waive(head)):
+            changes.notes.append(f"{project.queue.id_of(head)} is also held by {taking}")
+        has_work = has_room(project, holds, head)
+        if has_work and head.status != "in-progress":
+            _begin(changes)
+        step = next_step(changes, project, holds, report, rules) if has_work else waiting(project, holds)
+    changes.notes += holds.taken.problems
+    return step
+
+
+def _inconsistent(changes: ChangeSet, faults: list[Finding]) -> Step:
+    message, commands = way_out(changes)
     problems = [finding.coded for finding in faults[:SHOWN]]
     return Step(
-        "inconsistent", "The plan is inconsistent, so no work is handed over.", ["casp recover"], problems=problems
+        "inconsistent", f"The plan is inconsistent, so no work is handed over. {message}", commands, problems=problems
     )
 
 
@@ -50,37 +102,9 @@ def _head(project: Project) -> Document:
 
 
 def _guard(project: Project, verb: str) -> Step:
-    waiting = project.queue.open_phases
-    phase = waiting[0].id if waiting else project.queue.id_of(_head(project))
+    to_come = project.queue.open_phases
+    phase = to_come[0].id if to_come else project.queue.id_of(_head(project))
     return Step("open_work", _GUARDS[verb].format(phase=phase), [f"casp work {verb}"], phase)
-
-
-def _proceed(
-    changes: ChangeSet,
-    verb: str,
-    caller: Caller,
-    take: Sequence[str],
-    runner: Runner,
-    report: Report,
-    answer: Callable[..., Answer],
-) -> Answer:
-    answer, step = partial(answer, shipped=_pass_the_head_on(changes)), None
-    if verb == "find":
-        from casp_core.work.discovery import find
-
-        discovery, step = find(changes, take)
-        answer = partial(answer, discovery=discovery)
-    # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
-    if changes.edits:
-        report = Runner(changes.project).check()
-    stage, faults = stage_of(changes.project, report)
-    if faults:
-        return answer(stage, step=_inconsistent(faults))
-    if verb == "next":
-        _begin(changes)
-        stage = "active"
-    step = step or next_step(changes.project, _head(changes.project), caller, report, runner.rule_set)
-    return answer(stage, step=step, drift=report.worst_first[:SHOWN])
 
 
 def _pass_the_head_on(changes: ChangeSet) -> Shipped | None:
@@ -104,8 +128,11 @@ def _pass_the_head_on(changes: ChangeSet) -> Shipped | None:
 def _begin(changes: ChangeSet) -> None:
     project, head = changes.project, _head(changes.project)
     phase = project.queue.id_of(head)
-    changes.set_meta(head.path, status="in-progress", started_at=project.today)
-    if project.git.branch:
-        changes.set_meta(head.path, branch=project.git.branch)
+    changes.set_meta(head.path, status="in-progress")
+    # In a derived queue, two branches that begin one phase must write the very same line.
+    if not project.is_derived:
+        changes.set_meta(
+            head.path, started_at=project.today, **({"branch": project.git.branch} if project.git.branch else {})
+        )
     changes.queue_state.name_head(phase)
     changes.notes.append(f"began {phase}")

@@ -41,7 +41,7 @@ class Logs(casp.Provider):
     @casp.fact
     def last(self) -> Document | None:
         """The log that `last_session_id` names."""
-        return self.project.logs.get(self.project.state.text("last_session_id"))
+        return self.project.logs.get(self.project.queue_state.last_session_id)
 
     @casp.fact
     def declared_phases(self) -> list[str]:

@@ -79,6 +79,11 @@ class Git(casp.Provider):
         return self.project.surface.recorder_of(last_commit)
 
     @casp.fact
+    def landed(self, last_commit: str) -> str | None:
+        """The merge, squash or rewritten commit that landed the branch on which `close` recorded this id, or null."""
+        return self.project.surface.landed(last_commit)
+
+    @casp.fact
     def patch_id(self, rev: str) -> str | None:
         """git's stable id for what a commit changes outside the state surface. Null if that is nothing."""
         return self.project.surface.patch_id(rev)

@@ -34,6 +34,16 @@ class Queue(casp.Provider):
         return self.project.queue.order
 
     @casp.fact
+    def ready(self) -> list[Document]:
+        """The phases that can be worked on now. In a stored queue that is the head alone."""
+        return self.project.queue.ready
+
+    @casp.fact
+    def early(self) -> list[Link]:
+        """In a derived queue, each shipped phase that waits for an open one."""
+        return self.project.queue.early
+
+    @casp.fact
     def links(self) -> list[Link]:
         """The `next_after` of each open prompt that declares one."""
         return self.project.queue.links

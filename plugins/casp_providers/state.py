@@ -11,8 +11,21 @@ class State(casp.Provider):
 
     @casp.fact
     def raw(self) -> dict[str, Any]:
-        """The whole object as it stands, with the team's own keys."""
-        return self.project.state.raw
+        """The whole object as it stands, with the team's own keys. With a derived queue, also what that works out."""
+        return self.project.claims()
+
+    def _text(self, key: str) -> str:
+        return str(self.raw[key]) if self.is_derived else self.project.state.text(key)
+
+    @casp.fact
+    def is_derived(self) -> bool:
+        """Whether the configuration says `queue: derived`."""
+        return self.project.is_derived
+
+    @casp.fact
+    def left_over(self) -> list[str]:
+        """The keys that the file holds although a derived queue works them out."""
+        return self.project.state.left_over
 
     @casp.fact
     def known_keys(self) -> list[StateKey]:
@@ -22,17 +35,17 @@ class State(casp.Provider):
     @casp.fact
     def updated_at(self) -> str:
         """When the state was last closed."""
-        return self.project.state.text("updated_at")
+        return self._text("updated_at")
 
     @casp.fact
     def last_session_id(self) -> str:
         """The id of the latest session's log, or `pending`."""
-        return self.project.state.text("last_session_id")
+        return self.project.queue_state.last_session_id
 
     @casp.fact
     def last_commit(self) -> str:
-        """The commit at which the work stood, or `pending`."""
-        return self.project.state.text("last_commit")
+        """The commit at which the work stood, or `pending`. With a derived queue, HEAD."""
+        return self._text("last_commit")
 
     @casp.fact
     def last_change(self) -> str | None:

@@ -36,7 +36,7 @@ def new(
         else:
             path = drafting.new_prompt(changes, f"discussion-{checked_slug(slug)}", kind=kind)
         if queue:
-            queue_edits.insert(changes, path)
+            queue_edits.place(changes, path, None)
             changes.notes.append("queued it")
     say_written(changes, as_json, {"path": path})
 
@@ -61,6 +61,7 @@ def ship(
 def close(
     with_ship: Annotated[bool, Option("--ship", help="Ship the head first.")] = False,
     commit: Annotated[str | None, Option(metavar="SHA", help="Record this commit, not HEAD.")] = None,
+    phase: Annotated[str | None, Option(metavar="NAME", help="The phase, where several are in progress.")] = None,
     log: Log = None,
     yes: Yes = False,
     dry_run: DryRun = False,
@@ -70,12 +71,15 @@ def close(
 
     $ casp close --ship
     """
+    from casp_core.claims.leases import Caller
     from casp_core.engine.api import check
     from casp_core.engine.runner import Runner
     from casp_core.render.findings import report_text
+    from casp_core.work.sharing import settle_on
 
     def closing(dry_run: bool) -> ChangeSet:
         with writing(dry_run=dry_run) as changes:
+            settle_on(changes, Caller(), phase)
             shipping.close(changes, commit, log, with_ship)
         return changes
 

@@ -54,7 +54,8 @@ def add_phase(
     plan: Annotated[str, Argument(help="The plan's slug.")],
     title: Annotated[str, Argument(help="What the phase delivers.")],
     slug: Slug = None,
-    after: Annotated[str | None, Option(metavar="PHASE", help="Queue it here, and not last.")] = None,
+    after: Annotated[list[str] | None, Option(metavar="PHASE", help="Queue it behind this, and not last.")] = None,
+    parallel: Annotated[bool, Option("--parallel", help="In a derived queue, wait for nothing.")] = False,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -65,7 +66,7 @@ def add_phase(
     from casp_core.planning import building
 
     with writing(dry_run=dry_run) as changes:
-        result = building.add_phase(changes, plan, title, slug, after)
+        result = building.add_phase(changes, plan, title, slug, after or [], parallel)
     say_written(changes, as_json, result)
 
 

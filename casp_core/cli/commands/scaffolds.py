@@ -9,11 +9,12 @@ from casp_core.model.change_set import writing
 from casp_core.planning import scaffolds
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, DryRun, Option, Plain
+    from casp_core.cli.options import Annotated, DryRun, Literal, Option, Plain
 
 
 def init(
     force: Annotated[bool, Option("--force", help="Replace what exists, keeping a .bak of each file.")] = False,
+    team: Annotated[bool, Option("--team", help="Derive the queue, so that branches can run side by side.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Start a project in this folder.
@@ -21,12 +22,13 @@ def init(
     $ casp init
     """
     with writing(dry_run=dry_run, creating=True) as changes:
-        scaffolds.init(changes, force)
+        scaffolds.init(changes, force, team)
     say_written(changes)
 
 
 def upgrade(
     force: Annotated[bool, Option("--force", help="Replace edited scaffolds too, keeping a .bak of each.")] = False,
+    queue: Annotated[Literal["derived", "stored"] | None, Option(help="Only convert the queue to this kind.")] = None,
     dry_run: DryRun = False,
     plain: Plain = False,
 ) -> None:
@@ -35,5 +37,10 @@ def upgrade(
     $ casp upgrade --dry-run
     """
     with writing(dry_run=dry_run) as changes:
-        scaffolds.upgrade(changes, force)
+        if queue:
+            from casp_core.planning.conversion import convert
+
+            convert(changes, queue)
+        else:
+            scaffolds.upgrade(changes, force)
     say_written(changes, plain=plain)

@@ -36,6 +36,11 @@ def status(
         runner = Runner(project)
         standing.start_git(runner)
         report = runner.check()
+        if project.is_derived:
+            from casp_core.claims.leases import Caller
+            from casp_core.work.sharing import as_seen_by
+
+            project = as_seen_by(project, Caller())
         view = standing.status(project, report)
         if as_json:
             return say_json(status_json(view))

@@ -11,12 +11,19 @@ from casp_core.render.work import answer_json, answer_text
 from casp_core.work.verbs import work
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, DryRun, Json, Option, Session
+    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Option, Session
 
 
-def _follow(verb: str, session: str | None, dry_run: bool, as_json: bool, take: list[str] | None = None) -> int:
+def _follow(
+    verb: str,
+    session: str | None,
+    dry_run: bool,
+    as_json: bool,
+    take: list[str] | None = None,
+    phase: str | None = None,
+) -> int:
     with writing(dry_run=dry_run, finish=False) as changes:
-        answer = work(changes, verb, Caller(session), take or ())
+        answer = work(changes, verb, Caller(session), take or (), phase)
     if not as_json:
         say(answer_text(answer, [] if dry_run else changes.notes, style_for()))
     if as_json or (dry_run and changes.edits):
@@ -32,12 +39,17 @@ def continue_(session: Session = None, dry_run: DryRun = False, as_json: Json = 
     return _follow("continue", session, dry_run, as_json)
 
 
-def next_(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:
+def next_(
+    phase: Annotated[str | None, Argument(help="Which of the ready phases.")] = None,
+    session: Session = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> int:
     """Close a shipped head, and begin the next phase.
 
     $ casp work next
     """
-    return _follow("next", session, dry_run, as_json)
+    return _follow("next", session, dry_run, as_json, phase=phase)
 
 
 def end(session: Session = None, dry_run: DryRun = False, as_json: Json = False) -> int:

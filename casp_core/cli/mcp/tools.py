@@ -54,13 +54,14 @@ def brief(session: Session = None) -> Json:
 def work(
     verb: Literal["continue", "next", "end", "find"] = "continue",
     take: Annotated[list[str] | None, Field(description="Ids of candidates from `find`, to draft and queue.")] = None,
+    phase: Annotated[str | None, Field(description="With `next`, the ready phase to begin.")] = None,
     session: Session = None,
     dry_run: DryRun = False,
 ) -> Json:
     """Land at the right place in the work, beginning or closing a phase if that is due. When unsure, use `continue`.
     Do what `message` says, then run `commands`."""
     return _written(
-        lambda changes: answer_json(follow(changes, verb, Caller(session), take or ())), dry_run, finish=False
+        lambda changes: answer_json(follow(changes, verb, Caller(session), take or (), phase)), dry_run, finish=False
     )
 
 
@@ -103,11 +104,13 @@ def plan_add_phase(
     plan: Annotated[str, Field(description="The plan's slug.")],
     title: str,
     slug: Slug = None,
-    after: Annotated[str | None, Field(description="Queue it behind this phase, and not last.")] = None,
+    after: Annotated[str | list[str] | None, Field(description="Queue it behind these phases, and not last.")] = None,
+    parallel: Annotated[bool, Field(description="In a derived queue, wait for nothing.")] = False,
     dry_run: DryRun = False,
 ) -> Json:
     """Draft a phase's prompt, and queue it."""
-    return _written(lambda changes: building.add_phase(changes, plan, title, slug, after), dry_run)
+    waits = [after] if isinstance(after, str) else after or []
+    return _written(lambda changes: building.add_phase(changes, plan, title, slug, waits, parallel), dry_run)
 
 
 def plan_add_item(

@@ -1,0 +1,113 @@
+"""The work that other branches have begun, done or shipped, as far as git has heard."""
+
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from casp_core.errors import CaspError
+from casp_core.formats.frontmatter import read_frontmatter
+from casp_core.model.documents import Document, plain_status
+from casp_core.model.items import Item, is_set
+from casp_core.model.plans import Node
+from casp_core.model.project import Project
+
+if TYPE_CHECKING:
+    from casp_core.git.other_branches import Version
+
+_Summary = tuple[str, list[str], str]
+"""A prompt's status, its finished items, and why it cannot be read."""
+
+
+class Taking(NamedTuple):
+    """What one branch has done to a phase or an item."""
+
+    verb: str
+    branch: str
+    author: str
+    day: date
+
+    def __str__(self) -> str:
+        return f"{self.author}, {self.verb} on {self.branch} on {self.day}"
+
+
+class Taken:
+    """The phases and items that are open here and are further along on a branch that has not landed."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.problems: list[str] = []
+        """What could not be looked at, and so may hide a taking."""
+
+    def of(self, node: Node) -> Taking | None:
+        takings = self._takings
+        return takings.get(node) or (takings.get(node.prompt) if isinstance(node, Item) else None)
+
+    def waive(self, node: Node) -> Taking | None:
+        """Overlook that a phase is taken, for a caller who asks for it by name."""
+        return self._takings.pop(node, None)
+
+    def exactly(self, node: Node) -> Taking | None:
+        return self._takings.get(node)
+
+    @cached_property
+    def _takings(self) -> dict[Node, Taking]:
+        git = self._project.repository
+        if not (git and git.head and self._project.queue.open):
+            return {}
+        try:
+            return self._look()
+        except CaspError as error:
+            self.problems.append(f"other branches could not be read, so their work may be offered again: {error}")
+            return {}
+
+    def _look(self) -> dict[Node, Taking]:
+        from casp_core.git.other_branches import landed_blobs, unlanded_versions
+
+        project, open_here = self._project, {prompt.path: prompt for prompt in self._project.queue.open}
+        versions = unlanded_versions(project.git, project.state.sessions_dir, project.today, project.review.branches)
+        versions = [version for version in versions if version.path in open_here]
+        summaries = self._summaries(versions)
+        found = [(v, *taking) for v in versions for taking in self._ahead(v, open_here[v.path], summaries[v.blob])]
+        landed = landed_blobs(project.git, [version for version, _, _ in found]) if found else ()
+        return {
+            node: Taking(verb, version.branch, version.author, datetime.fromtimestamp(version.time, UTC).date())
+            for version, node, verb in reversed(found)
+            if version.blob not in landed
+        }
+
+    def _ahead(self, version: "Version", here: Document, summary: _Summary) -> list[tuple[Node, str]]:
+        status, finished, problem = summary
+        if problem:
+            self.problems.append(f"on the branch {version.branch}, {problem}, so its work there is not known")
+        items = self._project.plans.items.get(here, {})
+        found: list[tuple[Node, str]] = [
+            (items[name], "done") for name in finished if name in items and items[name].is_open
+        ]
+        if status == "shipped":
+            found.append((here, "shipped"))
+        elif status == "in-progress" and here.status == "queued" and not version.is_default:
+            found.append((here, "begun"))
+        return found
+
+    def _summaries(self, versions: "list[Version]") -> dict[str, _Summary]:
+        from casp_core.git.raw_log import blobs
+
+        cache, table = self._project.cache, f"branches:{self._project.root}"
+        known = dict(cache.table(table))
+        paths = {version.blob: version.path for version in versions if version.blob not in known}
+        for blob, content in blobs(self._project.git, paths).items():
+            known[blob] = _summary(content, paths[blob])
+            cache.put(table, blob, known[blob], most=5000)
+        return known
+
+
+def _summary(content: bytes, path: str) -> _Summary:
+    try:
+        meta = read_frontmatter(content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"), path) or {}
+    except CaspError as error:
+        return "", [], str(error)
+    entries = (
+        [entry for entry in meta["items"] if isinstance(entry, dict)] if isinstance(meta.get("items"), list) else []
+    )
+    finished = [str(entry.get("id")).strip().lower() for entry in entries if is_set(entry.get("done"))]
+    return plain_status(meta.get("status")), finished, ""

@@ -1,0 +1,97 @@
+"""Finding the commit that landed cited work, and making the landmarks by which it is found."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from casp_core.git.commits import changes_between
+from casp_core.git.landmark import MOST, PATTERN, Landmark, authorship, digest, file_mark, line_digests
+from casp_core.git.raw_log import LoggedCommit, added_text, blobs, raw_log
+from casp_core.git.repository import Repository
+
+_CLOCK_SKEW = 2 * 86_400
+IsState = Callable[[str], bool]
+
+
+def landmark_of(git: Repository, commit: str, base: str | None, is_state: IsState, whole: bool = False) -> Landmark:
+    """`base` is where the commit's branch starts. With `whole`, the work is all of the branch up to the commit."""
+    (logged,) = raw_log(git, [commit], "--no-walk", "--no-patch", "--sparse")
+    parent = next(iter(logged.parents), None)
+    older = base if whole and base else parent
+    changes = changes_between(git, older, commit)
+    changes = ([change for change in changes if not is_state(change.path)] or changes)[:MOST]
+    lines = added_text(git, older, commit, [change.path for change in changes]) if changes else []
+    return Landmark(
+        min(
+            entry.time
+            for entry in [logged, *(raw_log(git, [f"{base}..{commit}"], "--no-patch") if whole and base else ())]
+        ),
+        (base or parent or "")[:10],
+        authorship(logged.email, logged.time, logged.subject),
+        tuple(file_mark(change.path, change.new_blob()) for change in changes),
+        tuple(line_digests(lines)[:MOST]),
+    )
+
+
+class Landings:
+    """One pass over history answers for every landmark."""
+
+    def __init__(self, git: Repository, marks: list[Landmark], is_state: IsState) -> None:
+        self._git, self._marks, self._is_state = git, marks, is_state
+        since = max(0, min(mark.time for mark in marks) - _CLOCK_SKEW)
+        self._log = raw_log(git, git.tips, f"--max-age={since}")
+        self._ranks = {commit.sha[:10]: rank for rank, commit in enumerate(self._log)}
+        self._by_file: dict[str, list[LoggedCommit]] = {}
+        self._by_time: dict[int, list[LoggedCommit]] = {}
+        for commit in reversed(self._log):
+            self._by_time.setdefault(commit.time, []).append(commit)
+            for path, _, blob in commit.files:
+                self._by_file.setdefault(file_mark(path, blob), []).append(commit)
+        self._lines: dict[str, set[str]] = {}
+
+    def find(self) -> dict[Landmark, str]:
+        found = {}
+        for mark in self._marks:
+            base = self._ranks.get(mark.base, len(self._log))
+            if commit := next((c for c in self._candidates(mark) if self._ranks[c.sha[:10]] < base), None):
+                found[mark] = commit.sha
+        return found
+
+    def _candidates(self, mark: Landmark) -> Iterator[LoggedCommit]:
+        """The cheaper proofs come first. The first two read no file, so they also serve a partial clone."""
+        twins = [commit for commit in self._by_time.get(mark.time, ()) if _touches(commit, mark)]
+        yield from (c for c in twins if authorship(c.email, c.time, c.subject) == mark.authorship)
+        yield from (commit for file in mark.files for commit in self._by_file.get(file, ()))
+        for carrier in self._carriers.get(str(mark), ()):
+            if _touches(carrier, mark) or self._holds_moved(carrier, mark):
+                yield carrier
+        yield from (twin for twin in twins if self._holds_moved(twin, mark))
+
+    @cached_property
+    def _carriers(self) -> dict[str, list[LoggedCommit]]:
+        """The commits that brought each landmark into the plan. Where a shallow clone is cut off, none can be told."""
+        commits = [commit for commit in self._log if commit.parents or not self._git.shallow]
+        edits = [(commit, file) for commit in commits for file in commit.files if self._may_cite(file.path)]
+        contents = blobs(self._git, (blob for _, file in edits for blob in file[1:]))
+        held = {blob: set(re.findall(PATTERN.encode(), content)) for blob, content in contents.items()}
+        carriers: dict[str, list[LoggedCommit]] = {}
+        for commit, file in reversed(edits):
+            for mark in held[file.new] - held[file.old]:
+                carriers.setdefault(mark.decode(), []).append(commit)
+        return carriers
+
+    def _may_cite(self, path: str) -> bool:
+        return self._is_state(path) and path.endswith((".md", "state.json"))
+
+    def _holds_moved(self, commit: LoggedCommit, mark: Landmark) -> bool:
+        """Whether the work is in the commit under another path."""
+        work = [file for file in commit.files if not self._is_state(file.path) and file.new.strip("0")]
+        if {file.new[:8] for file in work}.intersection(file[8:] for file in mark.files):
+            return True
+        if work and mark.lines and commit.sha not in self._lines:
+            self._lines[commit.sha] = set(line_digests(added_text(self._git, None, commit.sha)))
+        return not self._lines.get(commit.sha, set()).isdisjoint(mark.lines)
+
+
+def _touches(commit: LoggedCommit, mark: Landmark) -> bool:
+    return not mark.files or not mark.paths.isdisjoint(digest(file.path) for file in commit.files)

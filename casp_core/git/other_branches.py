@@ -1,0 +1,64 @@
+"""The prompts as branches that have not landed hold them. Nothing is fetched."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from casp_core.git.default_branch import Branches
+from casp_core.git.raw_log import raw_log
+from casp_core.git.repository import Repository
+
+IDLE_DAYS = 14
+_LIST = (
+    "for-each-ref",
+    "--format=%(committerdate:short) %(objectname) %(symref) %(refname)",
+    "refs/heads",
+    "refs/remotes",
+)
+
+
+class Version(NamedTuple):
+    """The latest version of one file on one branch."""
+
+    path: str
+    blob: str
+    branch: str
+    author: str
+    time: int
+    is_default: bool
+
+
+def unlanded_versions(git: Repository, folder: str, today: date, branches: Branches) -> list[Version]:
+    """A branch that is idle, or is a copy of the one that is checked out, is left out."""
+    cutoff, tips = str(today - timedelta(days=IDLE_DAYS)), {}
+    for line in git.process.text(*_LIST).splitlines():
+        day, sha, symref, ref = line.split(" ", 3)
+        name = ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1]
+        if (
+            day > cutoff
+            and not symref
+            and sha != git.head
+            and (name != branches.checked_out or name == branches.default)
+        ):
+            tips[ref] = name == branches.default
+    if not tips:
+        return []
+    # What the default branch holds is its own, although other branches hold it too.
+    landed = [ref for ref, is_default in tips.items() if is_default]
+    others = [ref for ref in tips if ref not in landed]
+    versions: dict[tuple[str, str], Version] = {}
+    for refs, known in ((landed, []), (others, landed)):
+        excluded = [f"^{rev}" for rev in (*git.tips, *known)]
+        for commit in raw_log(git, [*refs, *excluded], paths=[folder]) if refs else ():
+            for path, _, blob in commit.files:
+                version = Version(
+                    path, blob, commit.source.split("/", 2)[-1], commit.author, commit.time, refs is landed
+                )
+                versions.setdefault((commit.source, path), version)
+    return [version for version in versions.values() if version.blob.strip("0")]
+
+
+def landed_blobs(git: Repository, versions: list[Version]) -> set[str]:
+    """The versions of those files that this history has had since, as a squash leaves them."""
+    since = min(version.time for version in versions) - 86_400
+    commits = raw_log(git, git.tips, f"--max-age={max(0, since)}", paths=[version.path for version in versions])
+    return {file.new for commit in commits for file in commit.files}

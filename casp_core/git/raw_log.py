@@ -1,0 +1,84 @@
+"""Many commits with the files that they change, and many files' contents, each from one process."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from casp_core.git.process import literal
+from casp_core.git.repository import Repository
+
+_LOG = ("log", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-follow", "--no-relative", "--no-color", "--root")
+_FORMAT = "--format=%x01%H%x02%P%x02%at%x02%ae%x02%an%x02%S%x02%s"
+_MOST_PATHS = 50
+
+
+class FileEdit(NamedTuple):
+    """A file's blob ids before and after a commit. They are zeros where it is absent."""
+
+    path: str
+    old: str
+    new: str
+
+
+class LoggedCommit(NamedTuple):
+    sha: str
+    parents: list[str]
+    time: int
+    """When it was authored."""
+    email: str
+    author: str
+    source: str
+    """The revision through which it was reached."""
+    subject: str
+    files: list[FileEdit]
+
+
+def raw_log(
+    repository: Repository, revisions: Iterable[str], *options: str, paths: Iterable[str] = ("",)
+) -> list[LoggedCommit]:
+    """The commits that touch some project paths, each ahead of its parents. A merge lists no files."""
+    specs = [literal(repository.in_repository(path)) for path in _few(set(paths)) if repository.prefix or path]
+    asked = os.fsencode("\n".join([*revisions, "--", *specs, ""]))
+    output = repository.process.piped(asked, *_LOG, _FORMAT, "--topo-order", "--full-history", *options, "--stdin")
+    commits = []
+    for record in os.fsdecode(b"\0" + output).split("\0\x01")[1:]:
+        header, *fields = record.split("\0")
+        sha, parents, time, email, author, source, subject = header.split("\x02", 6)
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        files = [FileEdit(repository.in_project(path), *modes.split()[2:4]) for modes, path in pairs]
+        commits.append(LoggedCommit(sha, parents.split(), int(time or 0), email, author, source, subject, files))
+    return commits
+
+
+def _few(paths: set[str]) -> list[str]:
+    """git compares every path with every file, so many are asked for by their folders."""
+    while len(paths) > _MOST_PATHS:
+        paths = {path.rpartition("/")[0] for path in paths}
+    return [""] if "" in paths else sorted(paths)
+
+
+def blobs(repository: Repository, ids: Iterable[str]) -> dict[str, bytes]:
+    """The content of each. An id of zeros is empty, and one that the clone lacks is an error."""
+    contents = dict.fromkeys(ids, b"")
+    if not (wanted := [name for name in contents if name.strip("0")]):
+        return contents
+    output, at = repository.process.piped("\n".join([*wanted, ""]).encode(), "cat-file", "--batch", "--buffer"), 0
+    for name in wanted:
+        end = output.index(b"\n", at)
+        size = output[at:end].rpartition(b" ")[2]
+        if size.isdigit():
+            at = end + 1 + int(size)
+            contents[name] = output[end + 1 : at]
+        else:
+            repository.process.require_whole()
+            at = end
+        at += 1
+    return contents
+
+
+def added_text(repository: Repository, older: str | None, newer: str, paths: Iterable[str] = ("",)) -> list[str]:
+    """The lines that a commit adds to some project paths. With no older commit, it is compared with its parent."""
+    options = ("-r", "-p", "-U0", "--root", "--no-renames", "--no-textconv", "--output-indicator-new=>")
+    specs = [literal(repository.in_repository(path)) for path in paths]
+    patch = repository.process.piped(b"", "diff-tree", *options, *filter(None, [older]), newer, "--", *specs)
+    return [line[1:].decode(errors="replace") for line in patch.split(b"\n") if line[:1] == b">"]
