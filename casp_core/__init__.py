@@ -11,16 +11,22 @@ if TYPE_CHECKING:
     from casp_core.engine.finding import Finding, Report
     from casp_core.engine.hooks import Candidate, hookimpl
     from casp_core.engine.provider import Facts, Provider, fact
-    from casp_core.errors import CaspError, FactError, Malformed, Unavailable, Unreadable, UsageError
+    from casp_core.errors import CaspError, FactError, Malformed, NotGiven, Unavailable, Unreadable, UsageError
+    from casp_core.formats.junit import Case
     from casp_core.formats.sections import Section
-    from casp_core.git.commits import Change, Commit
+    from casp_core.git.commits import Change, Commit, Line
     from casp_core.git.process import GitError
     from casp_core.model.change_set import ChangeSet, writing
     from casp_core.model.documents import Document
-    from casp_core.model.evidence import Unproven
-    from casp_core.model.items import Deferral, Fault, Item
+    from casp_core.model.evidence import EvidenceKind, Resolution, Unproven
+    from casp_core.model.items import Deferral, Fault, Item, Receipt
     from casp_core.model.plans import Plan
     from casp_core.model.project import Project
+    from casp_core.model.proof.cited_tests import TouchedTest
+    from casp_core.model.proof.claims import Claim
+    from casp_core.model.proof.reverted import Reverted
+    from casp_core.model.proof.scopes import Stray
+    from casp_core.model.proof.shipments import Shipment, Vanished
     from casp_core.model.queue import Fork, Link
     from casp_core.model.state import StateKey
     from casp_core.text import parse_date, printable
@@ -30,28 +36,37 @@ _EXPORTS = {
     "engine.finding": ("Finding", "Report"),
     "engine.hooks": ("Candidate", "hookimpl"),
     "engine.provider": ("Facts", "Provider", "fact"),
-    "errors": ("CaspError", "FactError", "Malformed", "Unavailable", "Unreadable", "UsageError"),
+    "errors": ("CaspError", "FactError", "Malformed", "NotGiven", "Unavailable", "Unreadable", "UsageError"),
     "formats.sections": ("Section",),
-    "git.commits": ("Change", "Commit"),
+    "git.commits": ("Change", "Commit", "Line"),
     "git.process": ("GitError",),
     "model.change_set": ("ChangeSet", "writing"),
     "model.documents": ("Document",),
-    "model.evidence": ("Unproven",),
-    "model.items": ("Deferral", "Fault", "Item"),
+    "model.evidence": ("EvidenceKind", "Resolution", "Unproven"),
+    "model.items": ("Deferral", "Fault", "Item", "Receipt"),
     "model.plans": ("Plan",),
     "model.project": ("Project",),
     "model.queue": ("Fork", "Link"),
     "model.state": ("StateKey",),
+    "formats.junit": ("Case",),
+    "model.proof.cited_tests": ("TouchedTest",),
+    "model.proof.claims": ("Claim",),
+    "model.proof.reverted": ("Reverted",),
+    "model.proof.scopes": ("Stray",),
+    "model.proof.shipments": ("Shipment", "Vanished"),
     "text": ("parse_date", "printable"),
 }
 __all__ = [
     "Candidate",
+    "Case",
     "CaspError",
     "Change",
     "ChangeSet",
+    "Claim",
     "Commit",
     "Deferral",
     "Document",
+    "EvidenceKind",
     "FactError",
     "Facts",
     "Fault",
@@ -59,18 +74,27 @@ __all__ = [
     "Fork",
     "GitError",
     "Item",
+    "Line",
     "Link",
     "Malformed",
+    "NotGiven",
     "Plan",
     "Project",
     "Provider",
+    "Receipt",
     "Report",
+    "Resolution",
+    "Reverted",
     "Section",
+    "Shipment",
     "StateKey",
+    "Stray",
+    "TouchedTest",
     "Unavailable",
     "Unproven",
     "Unreadable",
     "UsageError",
+    "Vanished",
     "check",
     "check_provider",
     "fact",

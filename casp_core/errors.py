@@ -40,7 +40,11 @@ class Unavailable(CaspError):
     """A fact has no answer, for a reason that another finding reports. The rule that asked ends quietly."""
 
 
-class GitIsOff(Unavailable):
+class NotGiven(Unavailable):
+    """The run was not given what a fact needs, so the rule that asked is skipped."""
+
+
+class GitIsOff(NotGiven):
     """The run was asked to leave git alone."""
 
     def __init__(self) -> None:

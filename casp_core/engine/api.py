@@ -25,9 +25,10 @@ def check(
     strict: bool = False,
     today: date | str | None = None,
     no_git: bool = False,
+    results: Sequence[str | os.PathLike[str]] = (),
 ) -> Report:
     """Judge the project at or above `path`, as `casp check` does. Drift is in the report, and is never raised."""
-    with open_project(path, rev=rev, base=base, branch=branch, today=today, no_git=no_git) as project:
+    with open_project(path, rev=rev, base=base, branch=branch, today=today, no_git=no_git, results=results) as project:
         return Runner(project).gate([only] if isinstance(only, str) else only, strict)
 
 
@@ -53,6 +54,7 @@ def open_project(
     branch: str | None = None,
     today: date | str | None = None,
     no_git: bool = False,
+    results: Sequence[str | os.PathLike[str]] = (),
 ) -> Iterator[Project]:
     if not os.path.exists(path):
         raise UsageError(f"there is no folder {os.fspath(path)}")
@@ -62,9 +64,19 @@ def open_project(
         if base is not None and project.repository:
             project.git.resolve(base)
         if rev is None:
-            yield project
+            yield _with_results(project, results)
             return
         from casp_core.model.revisions import Revisions
 
         with Revisions(project.root) as revisions:
-            yield revisions.project(rev, target=revisions.target_for(rev, base, branch), day=today, use_git=not no_git)
+            past = revisions.project(rev, target=revisions.target_for(rev, base, branch), day=today, use_git=not no_git)
+            yield _with_results(past, results)
+
+
+def _with_results(project: Project, files: Sequence[str | os.PathLike[str]]) -> Project:
+    if files:
+        from casp_core.formats.junit import read_results
+        from casp_core.model.proof.results import Results
+
+        project.results = Results(case for file in files for case in read_results(os.fspath(file)))
+    return project

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pluggy
 
 from casp_core.engine.provider import Facts, Provider
+from casp_core.model.evidence import EvidenceKind
 
 hookspec = pluggy.HookspecMarker("casp")
 hookimpl = pluggy.HookimplMarker("casp")
@@ -40,6 +41,11 @@ def casp_rule_paths() -> list[str | os.PathLike[str]]:  # type: ignore[empty-bod
 @hookspec
 def casp_work_sources() -> list[WorkSource]:  # type: ignore[empty-body]
     """Functions that `casp work find` asks for candidates."""
+
+
+@hookspec
+def casp_evidence_kinds() -> list[EvidenceKind]:  # type: ignore[empty-body]
+    """Kinds of evidence that items may cite."""
 
 
 @hookspec

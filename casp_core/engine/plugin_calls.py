@@ -8,6 +8,8 @@ from casp_core.engine.schema import fact_type, type_of
 from casp_core.errors import CaspError, FactError
 from casp_core.language.types import Type
 from casp_core.language.values import as_text, kind_of
+from casp_core.model.evidence import EvidenceKind, Resolution
+from casp_core.model.project import Project
 
 if TYPE_CHECKING:
     from casp_core.engine.provider import Fact, Provider
@@ -18,6 +20,14 @@ def answer(plugin: str, provider: "Provider", fact: "Fact[Any]", *arguments: Any
         value = fact.function(provider, *arguments)
         # A private fact is for the plugin's own use, and no rule can read it.
         return value if fact.name[0] == "_" else _conform(value, fact_type(fact.function).result, set())
+
+
+def resolutions(plugin: str, kind: EvidenceKind, project: Project, values: list[str]) -> dict[str, Resolution]:
+    with blaming(plugin, f"resolving {kind.name}: evidence"):
+        answers = dict(kind.resolve(project, values))
+        if not all(isinstance(answer, Resolution) for answer in answers.values()):
+            raise TypeError("it must give a casp.Resolution for each value")
+        return answers
 
 
 @contextmanager

@@ -1,16 +1,19 @@
 """Loading the built-in providers, and the plugins that a project lists, through the same pluggy hooks."""
 
 import os
+import re
 import sys
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 
 from casp_core.engine import hooks
-from casp_core.engine.provider import Provider
+from casp_core.engine.provider import Facts, Provider
 from casp_core.language.diagnostics import KEYWORDS
+from casp_core.model.evidence import EvidenceKind
+from casp_core.model.project import Project
 from casp_core.text import suggestion
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ class Plugin(NamedTuple):
     rule_files: list[str]
     work_sources: list[hooks.WorkSource]
     commands: list[Any]
+    evidence_kinds: list[EvidenceKind]
 
 
 class Registry:
@@ -43,6 +47,7 @@ class Registry:
         self.providers: dict[str, type[Provider]] = {}
         self.plugin_of: dict[str, str] = {}
         """The plugin behind each provider that is not built in."""
+        self.evidence_kinds: dict[str, EvidenceKind] = {}
         self._add(_register(BUILT_IN, import_module("casp_providers")))
         available = installed() if names else {}
         for name in sorted(set(names)):
@@ -66,6 +71,7 @@ class Registry:
                 self.problems[name] = describe(error), "fix or reinstall the plugin, or take it out of `plugins`"
 
     def _validated(self, plugin: Plugin) -> Plugin:
+        from casp_core.engine.plugin_calls import resolutions
         from casp_core.engine.schema import provider_types
 
         owners = {name: self.plugin_of.get(name, BUILT_IN) for name in self.providers}
@@ -79,12 +85,23 @@ class Registry:
                 raise ValueError(f"the provider '{name}' is already supplied by '{owners[name]}'")
             owners[name] = plugin.name
             provider_types(provider)
+        for kind in plugin.evidence_kinds:
+            if not (isinstance(kind, EvidenceKind) and re.fullmatch(r"[a-z][a-z0-9-]*", str(kind.name))):
+                raise TypeError(f"casp_evidence_kinds must list EvidenceKind records named in lower case, not {kind!r}")
+            if kind.name in (*self.evidence_kinds, "verify"):
+                raise ValueError(f"there is already a kind of evidence named '{kind.name}'")
         self.plugin_of |= {provider.name: plugin.name for provider in plugin.providers}
-        return plugin
+        kinds = [kind._replace(resolve=partial(resolutions, plugin.name, kind)) for kind in plugin.evidence_kinds]
+        return plugin._replace(evidence_kinds=kinds)
 
     def _add(self, plugin: Plugin) -> None:
         self.plugins.append(plugin)
         self.providers |= {provider.name: provider for provider in plugin.providers}
+        self.evidence_kinds |= {kind.name: kind for kind in plugin.evidence_kinds}
+
+    def facts_of(self, project: Project) -> Facts:
+        project.evidence.kinds = self.evidence_kinds
+        return Facts(project, self.providers, self.plugin_of)
 
     @cached_property
     def schema(self) -> "Schema":
@@ -128,14 +145,14 @@ def _register(name: str, module: object) -> Plugin:
     manager.add_hookspecs(hooks)
     manager.register(module, name)
     manager.check_pending()
-    providers, paths, sources, commands = (
+    providers, paths, sources, commands, kinds = (
         [item for answer in getattr(manager.hook, f"casp_{hook}")() for item in _listed(hook, answer)]
-        for hook in ("providers", "rule_paths", "work_sources", "commands")
+        for hook in ("providers", "rule_paths", "work_sources", "commands", "evidence_kinds")
     )
-    if not (providers or paths or sources or commands):
+    if not (providers or paths or sources or commands or kinds):
         raise ValueError("it registers nothing; mark its hooks with @casp.hookimpl")
     files = dict.fromkeys(file for path in paths for file in _rule_files(os.fspath(path)))
-    return Plugin(name, providers, list(files), sources, commands)
+    return Plugin(name, providers, list(files), sources, commands, kinds)
 
 
 def _listed(hook: str, answer: object) -> list[Any]:

@@ -96,7 +96,7 @@ def plugin_reference(runner: Runner) -> list[PluginEntry]:
             work_sources=[getattr(source, "__name__", name) for source in plugin.work_sources],
         )
         for name in sorted({*packages, *runner.settings.plugins}, key=lambda name: (name != BUILT_IN, name))
-        for plugin in [loaded.get(name) or Plugin(name, [], [], [], [])]
+        for plugin in [loaded.get(name) or Plugin(name, [], [], [], [], [])]
     ]
 
 

@@ -71,7 +71,7 @@ class RuleFixture:
         return Project("", MemoryTree(self._files), _Unborn(), self._today, Cache(None))
 
     def facts(self) -> Facts:
-        facts = Facts(self._project(), self._registry.providers, self._registry.plugin_of)
+        facts = self._registry.facts_of(self._project())
         for provider, name, arguments, value in self._givens:
             if arguments is None:
                 setattr(getattr(facts, provider), name, value)

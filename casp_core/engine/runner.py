@@ -13,11 +13,12 @@ from casp_core.engine.policy import Policy
 from casp_core.engine.provider import Facts
 from casp_core.engine.rule_set import RuleSet, packaged_files, team_files
 from casp_core.engine.settings import Settings
-from casp_core.errors import CaspError, GitIsOff, Malformed, Unavailable, Unreadable, UsageError
+from casp_core.errors import CaspError, Malformed, NotGiven, Unavailable, Unreadable, UsageError
 from casp_core.git.process import MissingHistory
 from casp_core.globs import glob_to_regex
 from casp_core.language.actions import PUSH, RULES
 from casp_core.language.program import Failure, Outcome, Predicate
+from casp_core.model.evidence import Evidence
 from casp_core.model.project import Project
 from casp_core.paths import inside
 from casp_core.text import suggestion
@@ -45,7 +46,12 @@ class Runner:
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(self.project, self.registry.providers, self.registry.plugin_of)
+        return self.registry.facts_of(self.project)
+
+    @property
+    def evidence(self) -> Evidence:
+        """The project's, knowing every kind."""
+        return self.facts._project.evidence
 
     @cached_property
     def rule_set(self) -> RuleSet:
@@ -184,7 +190,7 @@ class Runner:
             if not isinstance(failure.__cause__, Unavailable):
                 raised = [_finding(rule, outcome) for outcome in outcomes if outcome.severity != PASS]
                 return [*raised, self._broken(rule, failure)]
-            if not isinstance(failure.__cause__, GitIsOff):
+            if not isinstance(failure.__cause__, NotGiven):
                 self._unanswered.append(str(failure.__cause__))
             return None
         return [_finding(rule, outcome) for outcome in outcomes]

@@ -15,6 +15,7 @@ from casp_core.storage.tree import FILE
 from casp_core.text import parse_date, suggestion
 
 QUEUES = ("stored", "derived")
+_LONGEST = {"rule_timeout": 3600, "run_timeout": 86400}
 _MISNAMED = ("config.yml", "config.yaml")
 
 
@@ -33,6 +34,7 @@ class Settings:
         self.plugins: dict[str, Place] = {}
         self.rule_paths = ["casp/rules", "rules"]
         self.rule_timeout = 10.0
+        self.run_timeout = 600.0
         self.severity: dict[str, tuple[str, Place]] = {}
         self.waivers: list[Waiver] = []
         self.problems: list[Finding] = []
@@ -42,7 +44,9 @@ class Settings:
             "plugins": self._plugins,
             "queue": self._queue,
             "rule_paths": self._rule_paths,
-            "rule_timeout": self._rule_timeout,
+            "rule_timeout": self._seconds,
+            "run_timeout": self._seconds,
+            "test_command": self._test_command,
             "severity": self._severity,
             "waivers": self._waivers,
         }
@@ -107,12 +111,18 @@ class Settings:
         if (word := str(value).strip().lower()) not in QUEUES:
             self._refuse(place, f"queue is '{value}'", suggestion(word, QUEUES) or f"use {' or '.join(QUEUES)}")
 
-    def _rule_timeout(self, value: Any, place: Place) -> None:
+    def _seconds(self, value: Any, place: Place) -> None:
+        key, most = str(place[0]), _LONGEST[str(place[0])]
         digits = isinstance(value, str) and value.isascii() and value.replace(".", "", 1).isdigit()
-        if digits and 0.001 <= float(value) <= 3600:
-            self.rule_timeout = float(value)
+        if digits and 0.001 <= float(value) <= most:
+            setattr(self, key, float(value))
         else:
-            self._refuse(place, f"rule_timeout must be seconds, above 0 and up to 3600, not '{value}'")
+            self._refuse(place, f"{key} must be seconds, above 0 and up to {most}, not '{value}'")
+
+    def _test_command(self, value: Any, place: Place) -> None:
+        if not (isinstance(value, str) and ("{path}" in value or "{name}" in value)):
+            hint = 'write test_command: "pytest {path}::{name}"'
+            self._refuse(place, "test_command must be a command that holds {path}, {name} or both", hint)
 
     def _severity(self, value: Any, place: Place) -> None:
         if not isinstance(value, dict):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from io import TextIOWrapper
+from typing import NamedTuple
 
 from casp_core.git.process import MissingHistory, literal
 from casp_core.git.repository import Repository
@@ -16,6 +17,17 @@ _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
 _SUBMODULE = "160000"
 _RENAME_LIMIT = 1000
 """Pairing files that were both moved and edited takes time by the square of their number."""
+
+
+class Line(NamedTuple):
+    """One line of a file."""
+
+    text: str
+    """The line, without its end."""
+    path: str
+    """The file."""
+    line: int
+    """Its number."""
 
 
 class Change:
@@ -43,7 +55,22 @@ class Change:
     @property
     def added_lines(self) -> list[str]:
         """The lines that the file has now and did not have before, whatever `.gitattributes` says."""
-        return _added_lines(self)
+        return [text for _, text in _only_in(self, 1)]
+
+    @property
+    def removed_lines(self) -> list[str]:
+        """The lines that it had before and does not have now."""
+        return [text for _, text in _only_in(self, 0)]
+
+    @property
+    def added(self) -> list[Line]:
+        """The added lines, each with its place."""
+        return [Line(text, self.path, number) for number, text in _only_in(self, 1)]
+
+    @property
+    def removed(self) -> list[Line]:
+        """The removed lines, each with the number that it had."""
+        return [Line(text, self.old_path or self.path, number) for number, text in _only_in(self, 0)]
 
     def _lines(self, side: int) -> Iterator[str]:
         mode, blob = self._sides[side]
@@ -54,16 +81,16 @@ class Change:
                 yield from (line.rstrip("\n").replace("\0", "") for line in TextIOWrapper(stream, encoding, "replace"))
 
 
-@lru_cache(maxsize=1)
-def _added_lines(change: Change) -> list[str]:
-    """Only the latest answer is kept, so that memory does not grow with the change."""
-    unmatched, added = Counter(map(hash, change._lines(0))), []
-    for line in change._lines(1):
+@lru_cache(maxsize=2)
+def _only_in(change: Change, side: int) -> list[tuple[int, str]]:
+    """The numbered lines of one side that the other lacks. Few answers are kept, so that memory stays small."""
+    unmatched, found = Counter(map(hash, change._lines(1 - side))), []
+    for number, line in enumerate(change._lines(side), 1):
         if unmatched.get(key := hash(line)):
             unmatched[key] -= 1
         else:
-            added.append(line)
-    return added
+            found.append((number, line))
+    return found
 
 
 class Commit:

@@ -28,7 +28,7 @@ def is_hex(text: str) -> bool:
 
 
 def _describe(rev: str, most: int = 1) -> tuple[str, ...]:
-    return ("rev-list", f"-{most}", "--ignore-missing", "--format=%h", "--end-of-options", f"{rev}^{{commit}}", "--")
+    return ("rev-list", f"-{most}", "--ignore-missing", "--format=%h %P", "--end-of-options", f"{rev}^{{commit}}", "--")
 
 
 class Repository:
@@ -95,8 +95,16 @@ class Repository:
     @cached_property
     def _latest(self) -> dict[str, str]:
         """The short ids of the tip and its nearest ancestors, which usually answer all that a check asks of history."""
-        words = self.process.text(*_describe(self.tip, _LATEST)).split()
-        return dict(zip(words[1::3], words[2::3], strict=True))
+        lines = self.process.text(*_describe(self.tip, _LATEST)).splitlines()
+        return {sha.split()[1]: ids.split()[0] for sha, ids in zip(lines[::2], lines[1::2], strict=True)}
+
+    @property
+    def parent_of_head(self) -> str | None:
+        if parents := self.process.text(*_describe(self.tip, _LATEST)).split("\n")[1].split()[1:]:
+            return parents[0]
+        if self.shallow and b"\nparent " in self.history.content(self.resolve("HEAD")).partition(b"\n\n")[0]:
+            raise MissingHistory("this shallow clone lacks the commit before HEAD; run `git fetch --unshallow`")
+        return None
 
     @cached_property
     def problem(self) -> str | None:

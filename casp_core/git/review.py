@@ -23,7 +23,7 @@ class Span(NamedTuple):
     """How its start was chosen."""
 
 
-ALONE, WHOLE = "this commit alone", "the whole history"
+ALONE, WHOLE, FIRST = "this commit alone", "the whole history", "a first push, from where the rules begin"
 
 
 class Review:
@@ -57,6 +57,29 @@ class Review:
     @property
     def base(self) -> str | None:
         return self.span.base if self.span else None
+
+    @property
+    def parent(self) -> str | None:
+        """The first parent of the commit being checked."""
+        git = self._repository
+        return git.parent_of_head if git.head else None
+
+    @property
+    def start(self) -> str | None:
+        """The commit that holds the files as they were before the change. None if there were none."""
+        return self.base or (self.parent if self.span and self.span.reason != WHOLE else None)
+
+    @property
+    def is_first_push(self) -> bool:
+        return self.span is not None and self.span.reason in (FIRST, WHOLE)
+
+    @property
+    def is_request(self) -> bool:
+        """Whether the change is yet to be merged into the branch that it is for."""
+        target = self._target
+        return bool(
+            target.request_base or (target.branch and not target.is_push and target.branch != self._repository.branch)
+        )
 
     def _start(self, head: str) -> tuple[str | None, str]:
         target, git = self._target, self._repository
@@ -115,11 +138,7 @@ class Review:
         if not (target.is_push or (self.branch and refs.remotes(git))):
             return None, ALONE
         first = log.first_touching(git, "**/*.casp", CONFIG_FILE) or log.first_touching(git, STATE_FILE)
-        return (
-            (first.first_parent, "a first push, from where the rules begin")
-            if first and first.first_parent
-            else (None, WHOLE)
-        )
+        return (first.first_parent, FIRST) if first and first.first_parent else (None, WHOLE)
 
     def commits_since(self, base: str | None) -> list[Commit]:
         """Oldest first. With no base, those of the change under review."""

@@ -12,7 +12,7 @@ _PLAIN_LOG = ("log", "--no-textconv", "--no-ext-diff", "--no-renames", "--no-fol
 _PATCH = ("diff-tree", "-r", "-p", "-U0", "--full-index", "--no-renames", "--no-commit-id", "--no-textconv")
 
 
-def _beyond(repository: Repository, surface: list[str]) -> list[str]:
+def beyond(repository: Repository, surface: list[str]) -> list[str]:
     """Pathspecs for the project without its state surface."""
     excluded = (
         f":(exclude,literal){repository.in_repository(folder)}"
@@ -25,7 +25,7 @@ def _beyond(repository: Repository, surface: list[str]) -> list[str]:
 
 def patch_id(repository: Repository, older: str, newer: str, surface: list[str]) -> str | None:
     """git's stable id of the changes outside the state surface, without context lines. None if there are none."""
-    patch = repository.process.piped(b"", *_PATCH, older, newer, "--", *_beyond(repository, surface))
+    patch = repository.process.piped(b"", *_PATCH, older, newer, "--", *beyond(repository, surface))
     return repository.process.piped(patch, "patch-id", "--stable").decode().partition(" ")[0] or None
 
 
@@ -67,8 +67,8 @@ def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
     )
     known = {name: sha for name, sha in zip(ids, answers, strict=True) if is_hex(sha) and sha.startswith(name.lower())}
     tips = "\n".join([*known.values(), *(f"^{tip}" for tip in repository.tips), ""]).encode()
-    beyond = set(repository.process.piped(tips, "rev-list", "--stdin").decode().split())
-    return [name for name, sha in known.items() if sha not in beyond]
+    strays = set(repository.process.piped(tips, "rev-list", "--stdin").decode().split())
+    return [name for name, sha in known.items() if sha not in strays]
 
 
 def additions(repository: Repository, folder: str) -> Iterator[list[str]]:
@@ -85,7 +85,7 @@ def patch_ids(repository: Repository, commits: list[str], surface: list[str]) ->
     """`patch_id` for each of many commits, leaving out those that have none."""
     asked = "".join(f"{sha}\n" for sha in commits).encode()
     diff = [word for word in _PATCH if word != "--no-commit-id"]
-    patches = repository.process.piped(asked, *diff, "--stdin", "--root", "--", *_beyond(repository, surface))
+    patches = repository.process.piped(asked, *diff, "--stdin", "--root", "--", *beyond(repository, surface))
     lines = repository.process.piped(patches, "patch-id", "--stable").decode().splitlines()
     return {sha: id_ for id_, sha in map(str.split, lines)}
 

@@ -9,7 +9,7 @@ from casp_core.claims.edit_hook import WRITING_TOOLS
 from casp_core.formats.marked_block import with_block, without_block
 from casp_core.install.claude_settings import SETTINGS, Group, Hooks, events_running, with_hooks, without_hooks
 from casp_core.model.change_set import ChangeSet
-from casp_core.planning.template_files import is_unedited, sealed, shipped
+from casp_core.model.template_files import is_unedited, sealed, shipped
 from casp_core.storage.tree import MISSING
 
 AGENTS, CLAUDE, SKILL = "AGENTS.md", "CLAUDE.md", ".claude/skills/casp/SKILL.md"

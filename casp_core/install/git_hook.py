@@ -10,8 +10,8 @@ from casp_core.errors import CaspError
 from casp_core.git import refs
 from casp_core.git.repository import Repository
 from casp_core.install import hook_managers
+from casp_core.model.template_files import shipped
 from casp_core.paths import backup_names
-from casp_core.planning.template_files import shipped
 from casp_core.storage.local import cannot_write, replace_file
 
 _NO_PROJECT = "git sees no casp project here, so the hook would run no rules; `casp init` starts one"

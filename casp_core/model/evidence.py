@@ -1,10 +1,10 @@
 """Resolving what items offer as proof: first against the files, then against history, in batches."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from casp_core.errors import GitIsOff, Unreadable
+from casp_core.errors import CaspError, GitIsOff, Unreadable
 from casp_core.git import landmark
 from casp_core.git.process import GitError
 from casp_core.git.repository import is_hex
@@ -16,7 +16,7 @@ from casp_core.storage.tree import FILE
 if TYPE_CHECKING:
     from casp_core.model.project import Project
 
-FORMS = "commit:SHA, test:PATH[::NAME], file:PATH, session:LOG-ID or url:ADDRESS"
+VERIFIED, CITED, UNVERIFIED, BROKEN = "verified", "cited", "unverified", "broken"
 
 
 class Unproven(NamedTuple):
@@ -42,9 +42,19 @@ def path_and_names(project: "Project", kind: str, value: str) -> tuple[str, ...]
     if kind == "session":
         is_id = "/" not in value and "\\" not in value
         return (join(project.state.logs_dir, f"{value.removesuffix('.md')}.md") if is_id else "",)
-    # pytest's `[parameters]` are in no source file, and may themselves hold `::`.
-    path, *names = re.sub(r"(::[^[]*)\[.*\]$", r"\1", value).split("::") if kind == "test" else [value]
-    return inside(path) or "", *(name.strip() for name in names)
+    if kind != "test":
+        return (inside(value) or "",)
+    # pytest's `[parameters]` are in no source file.
+    path, names = named_test(re.sub(r"(::[^[]*)\[.*\]$", r"\1", value))
+    return path, *names
+
+
+def named_test(value: str) -> tuple[str, list[str]]:
+    """A test's path and names. Its `[parameters]` may themselves hold `::`."""
+    found = re.fullmatch(r"(?s)(.*?::[^[]*)(\[.*\])", value)
+    path, *names = (found[1] if found else value).split("::")
+    names = [name.strip() for name in names]
+    return inside(path) or "", [*names[:-1], names[-1] + found[2]] if found else names
 
 
 class Resolution(NamedTuple):
@@ -54,6 +64,19 @@ class Resolution(NamedTuple):
     """Why it does not resolve."""
     landed: str | None = None
     """The commit that stands in for one that was rewritten or squashed."""
+    is_checked: bool = True
+    """False for what has to be taken on trust, such as an address."""
+
+
+class EvidenceKind(NamedTuple):
+    """A kind of evidence that items may cite, as in `adr:0007`."""
+
+    name: str
+    """What stands before the colon, in lower case."""
+    form: str
+    """What follows it, for messages, such as `NUMBER`."""
+    resolve: Callable[["Project", list[str]], Mapping[str, Resolution]]
+    """Given the project and every value at once, answers for each. One that it leaves out does not resolve."""
 
 
 class Evidence:
@@ -61,9 +84,31 @@ class Evidence:
 
     def __init__(self, project: "Project") -> None:
         self._project, self.citations = project, Citations(project)
+        self.kinds: Mapping[str, EvidenceKind] = {}
+        """Those of the project's plugins, once the engine has loaded them."""
+        self._marks: dict[tuple[str, str], object] = {}
         self._resolved: dict[str, Resolution] = {}
         self._failure: GitError | None = None
         self._texts: dict[str, str | None] = {}
+
+    @property
+    def forms(self) -> str:
+        *others, last = (f"{kind.name}:{kind.form}" for kind in self.kinds.values())
+        return f"{', '.join(others)} or {last}"
+
+    def strengths(self, item: Item) -> dict[str, str]:
+        """How much each piece of a done item's evidence proves. Its `verify` counts as one, named `verify:COMMAND`."""
+        passed = {receipt.evidence or f"verify:{receipt.command}" for receipt in item.receipts}
+        found = {}
+        if item.verify:
+            found[f"verify:{item.verify}"] = VERIFIED if f"verify:{item.verify}" in passed else UNVERIFIED
+        try:
+            resolved = self.resolve([item])
+        except CaspError:
+            return found | dict.fromkeys(item.evidence, UNVERIFIED)
+        for text, (cause, _, is_checked) in resolved.items():
+            found[text] = BROKEN if cause else UNVERIFIED if not is_checked else VERIFIED if text in passed else CITED
+        return found
 
     def unproven(self, items: Iterable[Item]) -> list[Unproven]:
         done = [item for item in items if item.is_done and not item.is_removed]
@@ -81,65 +126,68 @@ class Evidence:
         """Each piece of evidence that the items offer, by its text."""
         offered = dict.fromkeys(text for item in items for text in item.evidence)
         if unknown := [text for text in offered if text not in self._resolved]:
-            marks = {text: mark for item in items for text, mark in item.landmarks().items()}
+            self._marks |= {split(text): mark for item in items for text, mark in item.landmarks().items()}
             if self._failure:
                 raise self._failure
             try:
-                self._resolved |= self._resolve(unknown, marks)
+                self._resolved |= self._resolve(unknown)
             except GitError as error:
                 # Asking again for each item would only fail again, slowly.
                 self._failure = error
                 raise
         return {text: self._resolved[text] for text in offered}
 
-    def _resolve(self, evidence: list[str], marks: dict[str, object]) -> dict[str, Resolution]:
-        found, commits, paths = dict.fromkeys(evidence, Resolution()), {}, {}
+    def _resolve(self, evidence: list[str]) -> dict[str, Resolution]:
+        found, asked = dict.fromkeys(evidence, Resolution(is_checked=False)), dict[str, dict[str, str]]()
         for text in evidence:
             kind, value = split(text)
-            if kind == "commit" and is_hex(value):
-                commits[text] = value
-            elif kind == "commit":
-                found[text] = Resolution("it is not a commit id")
-            elif kind not in ("test", "file", "session", "url") or not value:
-                found[text] = Resolution(f"evidence is {FORMS}")
-            elif kind != "url":
-                paths[text] = path_and_names(self._project, kind, value)
-        try:
-            found |= self._paths(paths, marks)
-            found |= self._commits(commits, marks)
-        except GitIsOff:
-            # What is already known to be wrong needs no history.
-            if not any(resolution.cause for resolution in found.values()):
-                raise
+            if kind in self.kinds and value:
+                asked.setdefault(kind, {})[text] = value
+            else:
+                found[text] = Resolution(f"evidence is {self.forms}")
+        needs_git = None
+        for kind, values in asked.items():
+            try:
+                answers = self.kinds[kind].resolve(self._project, list(dict.fromkeys(values.values())))
+                found |= {
+                    text: answers.get(value, Resolution(f"there is no such {kind}")) for text, value in values.items()
+                }
+            except GitIsOff as error:
+                needs_git = error
+        # What is already known to be wrong needs no history.
+        if needs_git and not any(resolution.cause for resolution in found.values()):
+            raise needs_git
         return found
 
-    def _commits(self, commits: dict[str, str], marks: dict[str, object]) -> dict[str, Resolution]:
-        if not commits:
-            return {}
+    def commits(self, values: list[str]) -> dict[str, Resolution]:
+        found = dict.fromkeys(values, Resolution("it is not a commit id"))
+        if not (names := list(filter(is_hex, values))):
+            return found
         git = self._project.git
-        borne_out = self.citations.commits({name: landmark.parse(marks.get(text)) for text, name in commits.items()})
-        found = {
-            text: Resolution(None, sha) for text, name in commits.items() if (sha := borne_out.get(name, name)) != name
-        }
-        if strays := [text for text, name in commits.items() if name not in borne_out]:
+        borne_out = self.citations.commits({name: landmark.parse(self._marks.get(("commit", name))) for name in names})
+        found |= {name: Resolution(None, None if sha == name else sha) for name, sha in borne_out.items()}
+        if strays := [name for name in names if name not in borne_out]:
             shallow = "this shallow clone lacks it; run `git fetch --unshallow`" if git.shallow else None
             cause = git.problem or shallow or "it is not in the history of HEAD, and nor is its work"
             found |= dict.fromkeys(strays, Resolution(cause))
         return found
 
-    def _paths(self, paths: dict[str, tuple[str, ...]], marks: dict[str, object]) -> dict[str, Resolution]:
-        absent = {text: entry for text, entry in paths.items() if not self.is_here(entry)}
-        if not absent:
-            return {}
-        held = self.citations.held([entry for entry in absent.values() if entry[0]])
-        lost = {text: landmark.parse(marks.get(text)) for text, entry in absent.items() if entry not in held}
-        # A file that was moved on its branch was never at that path once the branch is squashed.
-        landed = self.citations.landed(
-            [mark for text, mark in lost.items() if mark and not self._is_file(absent[text][0])]
+    def paths(self, kind: str, values: list[str]) -> dict[str, Resolution]:
+        found, entries = (
+            dict.fromkeys(values, Resolution()),
+            {v: path_and_names(self._project, kind, v) for v in values},
         )
-        return {
-            text: Resolution(None, landed[mark]) if mark in landed else Resolution(self._why_absent(text, absent[text]))
-            for text, mark in lost.items()
+        if not (absent := {value: entry for value, entry in entries.items() if not self.is_here(entry)}):
+            return found
+        held = self.citations.held([entry for entry in absent.values() if entry[0]])
+        lost = {v: landmark.parse(self._marks.get((kind, v))) for v, entry in absent.items() if entry not in held}
+        # A file that was moved on its branch was never at that path once the branch is squashed.
+        landed = self.citations.landed([mark for v, mark in lost.items() if mark and not self._is_file(absent[v][0])])
+        return found | {
+            value: Resolution(None, landed[mark])
+            if mark in landed
+            else Resolution(self._why_absent(kind, absent[value]))
+            for value, mark in lost.items()
         }
 
     def _is_file(self, path: str) -> bool:
@@ -162,7 +210,7 @@ class Evidence:
                 self._texts[path] = None
         return self._texts[path]
 
-    def _why_absent(self, text: str, entry: tuple[str, ...]) -> str:
+    def _why_absent(self, kind: str, entry: tuple[str, ...]) -> str:
         path, *names = entry
         if self._is_file(path) and not self._project.exists(path):
             return "git ignores it, so no clone has it"
@@ -171,5 +219,4 @@ class Evidence:
             return (
                 f"{path} does not hold the name '{next((n for n in names if not holds_name(content, n)), names[-1])}'"
             )
-        kind = "log" if split(text)[0] == "session" else "file"
-        return f"the project has no such {kind}, and its history never held one"
+        return f"the project has no such {'log' if kind == 'session' else 'file'}, and its history never held one"

@@ -11,7 +11,7 @@ from casp_core.text import parse_date
 KINDS = ("discovery", "implementation", "integration", "validation", "closeout")
 NEEDS = ("must", "should")
 FORGOTTEN_DAYS = 30
-_KEYS = frozenset(("id", "title", "kind", "need", "after", "done", "deferred", "removed"))
+_KEYS = frozenset(("id", "title", "kind", "need", "after", "verify", "done", "deferred", "removed"))
 _NO = ("", "0", "false", "n", "no", "none", "off")
 
 
@@ -43,6 +43,17 @@ class Deferral(NamedTuple):
         return not self.until and (not self.at or (today - self.at).days >= FORGOTTEN_DAYS)
 
 
+class Receipt(NamedTuple):
+    """A run that passed."""
+
+    command: str
+    """The line that the shell was given."""
+    code: str
+    """A digest of the code as the run left it."""
+    evidence: str | None
+    """The cited test that it ran. Null for the item's `verify`."""
+
+
 class Item:
     """One provable action in a phase."""
 
@@ -59,6 +70,7 @@ class Item:
         "phase",
         "prompt",
         "title",
+        "verify",
     )
 
     id: str
@@ -69,6 +81,8 @@ class Item:
     """`discovery`, `implementation`, `integration`, `validation` or `closeout`."""
     need: str
     """`must` or `should`."""
+    verify: str | None
+    """The command that proves it."""
     after: list[str]
     """What it waits for, as that is spelled."""
     prompt: Document
@@ -92,6 +106,7 @@ class Item:
         if type(title) is not str or not title.strip():
             raise ValueError(f"the item '{self.id}' needs a title")
         self.title = title
+        self.verify = entry["verify"].strip() or None if type(entry.get("verify")) is str else None
         self.after = texts(after) if after else []
         self.kind = _one_of(entry["kind"], "kind", KINDS) if entry.get("kind") else "implementation"
         self.need = _one_of(entry["need"], "need", NEEDS) if entry.get("need") else "must"
@@ -127,6 +142,18 @@ class Item:
         """What proves it done, such as `commit:f947fe8`."""
         return texts(self._done.get("evidence"))
 
+    @property
+    def receipts(self) -> list[Receipt]:
+        """The runs that passed when it was last proved."""
+        stored = self._done.get("receipts")
+        rows = [row for row in stored if isinstance(row, dict)] if isinstance(stored, list) else []
+        return [Receipt(_text(row, "command"), _text(row, "code"), _text(row, "test") or None) for row in rows]
+
+    @property
+    def earlier(self) -> str | None:
+        """Why its evidence is older than its phase."""
+        return _text(self._done, "earlier") or None
+
     def landmarks(self) -> dict[str, object]:
         """What `plan done` stored to recognise each piece of evidence by, after a rebase or a squash."""
         stored = self._done.get("landmarks")
@@ -151,6 +178,10 @@ class Item:
     def line(self) -> int | None:
         """Its line in the prompt."""
         return self.prompt.line_of(*self.place())
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    return " ".join(texts(entry.get(key)))
 
 
 def is_set(value: Any) -> bool:
@@ -204,3 +235,8 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
             if len(faults) < most:
                 faults.append(Fault(str(error), prompt.path, prompt.line_of("items", position)))
     return items
+
+
+def items_in(prompt: Document | None) -> dict[str, Item]:
+    """The well-formed items of a prompt that is not the project's own, such as an earlier version."""
+    return read_items(prompt, prompt.slug, []) if prompt and "items" in prompt.meta else {}

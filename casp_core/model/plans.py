@@ -62,7 +62,7 @@ class Plans:
         """The open phases that are deferred."""
         for prompt in queue.prompts:
             meta = prompt.meta
-            if "plan" in meta or "items" in meta or "deferred" in meta:
+            if "plan" in meta or "items" in meta or "deferred" in meta or "scope" in meta:
                 self._read_phase(prompt)
 
     def _fault(self, cause: str, document: Document, *place: str | int) -> None:
@@ -72,10 +72,19 @@ class Plans:
         goal, boundary, links = (texts(document.meta.get(key)) for key in ("goal", "boundary", "links"))
         if document.readable and not (goal and isinstance(document.meta["goal"], str)):
             self._fault(document.error or "a plan needs a goal in its frontmatter", document, "goal")
+        self._read_scope(document)
         return Plan(document.stem.lower(), " ".join(goal), "; ".join(boundary), links, document, [])
+
+    def _read_scope(self, document: Document) -> None:
+        if "scope" in document.meta:
+            from casp_core.model.scope import scope_fault
+
+            if cause := scope_fault(document):
+                self._fault(cause, document, "scope")
 
     def _read_phase(self, prompt: Document) -> None:
         meta = prompt.meta
+        self._read_scope(prompt)
         if plan := self.plan_of(prompt):
             plan.phases.append(prompt)
         elif meta.get("plan"):

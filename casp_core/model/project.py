@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from casp_core.cache import Cache
-from casp_core.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
+from casp_core.errors import CaspError, GitIsOff, Malformed, NotGiven, OverLimit, UsageError
 from casp_core.git import refs
 from casp_core.git.checkout import CheckoutTree
 from casp_core.git.repository import Repository
@@ -17,6 +17,7 @@ from casp_core.model.config import Config, read_config
 from casp_core.model.documents import Document, DocumentStore, with_conflicts
 from casp_core.model.evidence import Evidence
 from casp_core.model.plans import Plans
+from casp_core.model.proof.ledger import Ledger
 from casp_core.model.queue import Queue
 from casp_core.model.queue_state import SHIPPED, QueueState
 from casp_core.model.state import State
@@ -27,6 +28,7 @@ from casp_core.storage.tree import FILE, FOLDER, LINK, MIB, MISSING, OUTSIDE, Tr
 from casp_core.text import parse_date
 
 if TYPE_CHECKING:
+    from casp_core.model.proof.results import Results
     from casp_core.storage.transaction import Transaction
 
 _LONGEST_TEXT = 64 * MIB
@@ -55,6 +57,8 @@ class Project:
         """Whether a command's write was cut short, and has not been finished."""
         self.rule_files: list[str] = []
         """The team's, once they are loaded."""
+        self.results: Results | None = None
+        """The test results that were given."""
         self._checkout: Repository | None = None
         self._focus: str | None = None
 
@@ -90,6 +94,14 @@ class Project:
         project = self.with_tree(self.tree)
         project._focus, project.is_half_written, project.documents = path, self.is_half_written, self.documents
         return project
+
+    def at(self, commit: str | None) -> "Project":
+        """The project's files as a commit holds them. With no commit, it has none."""
+        from casp_core.git.commit_tree import CommitTree
+        from casp_core.storage.memory_tree import MemoryTree
+
+        tree = CommitTree(self.git.history, commit, self.git.prefix) if commit else MemoryTree({})
+        return Project(self.root, tree, None, self.today, self.cache)
 
     def __enter__(self) -> "Project":
         return self
@@ -194,6 +206,11 @@ class Project:
 
     # The model
 
+    def require_results(self) -> "Results":
+        if self.results is None:
+            raise NotGiven("this needs test results, which `casp check --results FILE` reads")
+        return self.results
+
     @property
     def git(self) -> Repository:
         if self.repository is None:
@@ -226,6 +243,12 @@ class Project:
     def is_set_up(self) -> bool:
         """Whether this is a project at all."""
         return self.tree.exists(STATE_FILE) or self.is_derived
+
+    @property
+    def has_state(self) -> bool:
+        with suppress(CaspError):
+            return bool(self.require())
+        return False
 
     @property
     def _stored_pointer(self) -> str | None:
@@ -280,6 +303,10 @@ class Project:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence(self)
+
+    @cached_property
+    def proof(self) -> Ledger:
+        return Ledger(self)
 
     @cached_property
     def prompts(self) -> list[Document]:

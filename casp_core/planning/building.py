@@ -1,14 +1,14 @@
 """Adding plans, phases and items, and putting phases in order."""
 
-from typing import Any
-
 from casp_core.errors import CaspError, UsageError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import require_sound, slug_of
 from casp_core.model.items import KINDS, Item
+from casp_core.model.logs import texts
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
+from casp_core.model.scope import NO_SCOPE, Scope, scope_of
 from casp_core.paths import PLANS_FOLDER
 from casp_core.planning import search
 from casp_core.planning.drafting import create, draft_phase
@@ -18,25 +18,29 @@ from casp_core.planning.refs import plan_named, why_closed, work_named
 from casp_core.planning.results import Changed, NewItem, NewPhase, NewPlan
 from casp_core.planning.scaffolds import untouched_first_prompt
 from casp_core.planning.validation import validate
-
-TEXT_LIMIT = 10_000
-
-
-def given(text: str | None, what: str) -> str:
-    if not (text and text.strip()):
-        raise CaspError(f"{what} is needed, and cannot be blank")
-    if len(text) > TEXT_LIMIT:
-        raise CaspError(f"{what} is over the limit of {TEXT_LIMIT:,} characters; put the detail in the file's body")
-    return text
+from casp_core.planning.wording import filled, given
 
 
-def filled(**values: Any) -> dict[str, Any]:
-    """Frontmatter holds only the keys that say something."""
-    return {key: value for key, value in values.items() if value}
+def set_scope(changes: ChangeSet, path: str, scope: Scope) -> None:
+    """Replace each list that is given."""
+    if not (lists := {key: texts(globs) for key, globs in scope._asdict().items() if globs}):
+        return
+    document = changes.project.documents.get(path)
+    stored = (document and scope_of(document)) or NO_SCOPE
+    if merged := filled(**(stored._asdict() | lists)):
+        changes.set_meta(path, scope=merged)
+    else:
+        changes.unset_meta(path, "scope")
 
 
 def new_plan(
-    changes: ChangeSet, goal: str, slug: str | None, boundary: str | None, links: list[str], force: bool = False
+    changes: ChangeSet,
+    goal: str,
+    slug: str | None,
+    boundary: str | None,
+    links: list[str],
+    force: bool = False,
+    scope: Scope = NO_SCOPE,
 ) -> NewPlan:
     project, goal = changes.project, given(goal, "a goal")
     links = [link.strip() for link in links if link.strip()]
@@ -50,6 +54,7 @@ def new_plan(
     path = f"{PLANS_FOLDER}/{slug}.md"
     create(changes, path, f"---\n---\n\n# {slug}\n")
     changes.set_meta(path, **filled(goal=goal, boundary=boundary, links=links))
+    set_scope(changes, path, scope)
     changes.notes.append(f"Give it a first phase with `casp plan add-phase {slug} TITLE`.")
     return NewPlan(slug, path)
 
@@ -64,7 +69,13 @@ def _already_planned(plan: Plan) -> CaspError:
 
 
 def add_phase(
-    changes: ChangeSet, plan_name: str, title: str, slug: str | None, after: list[str], parallel: bool = False
+    changes: ChangeSet,
+    plan_name: str,
+    title: str,
+    slug: str | None,
+    after: list[str],
+    parallel: bool = False,
+    scope: Scope = NO_SCOPE,
 ) -> NewPhase:
     project, title = changes.project, given(title, "a title")
     if (plan := plan_named(project, plan_name)).is_archived:
@@ -86,6 +97,7 @@ def add_phase(
         changes.notes.append(f"removed {first}, which nobody had touched")
     path = draft_phase(changes, slug, title)
     changes.set_meta(path, plan=plan.slug, title=title)
+    set_scope(changes, path, scope)
     place(changes, path, after or None)
     validate(changes, f"add the phase {slug}")
     ref = changes.project.queue.id_of(prompt_at(changes, path))
@@ -120,7 +132,14 @@ def move(changes: ChangeSet, name: str, after: str | None, first: bool) -> Chang
 
 
 def add_item(
-    changes: ChangeSet, name: str, title: str, id_: str | None, should: bool, kind: str | None, after: list[str]
+    changes: ChangeSet,
+    name: str,
+    title: str,
+    id_: str | None,
+    should: bool,
+    kind: str | None,
+    after: list[str],
+    verify: str | None = None,
 ) -> NewItem:
     title, prompt = given(title, "a title"), prompt_for(changes, phase_named(changes.project, name))
     require_sound(prompt)
@@ -134,6 +153,8 @@ def add_item(
     id_ = _new_id(project.plans.items_of(prompt), title, id_)
     needs = list(dict.fromkeys(_needed(changes, phase, ref) for ref in after))
     entry = filled(id=id_, title=title, kind=kind and kind.lower(), need="should" if should else None, after=needs)
+    if verify is not None:
+        entry["verify"] = given(verify, "a command").strip()
     changes.append_meta(prompt.path, "items", value=entry)
     validate(changes, f"add {phase}/{id_}")
     changes.notes.append(f"added {phase}/{id_}")

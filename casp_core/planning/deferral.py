@@ -10,13 +10,13 @@ from casp_core.model.plans import Plans, prompt_of
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase
 from casp_core.model.queue_state import BACKLOG
-from casp_core.planning.building import filled, given
 from casp_core.planning.drafting import draft_phase
 from casp_core.planning.naming import known_phase, slug_from
 from casp_core.planning.queue_edits import arrange, in_order, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import why_closed, work_named
 from casp_core.planning.results import Changed, Deferred
 from casp_core.planning.validation import validate
+from casp_core.planning.wording import filled, given
 from casp_core.text import parse_date
 
 

@@ -10,10 +10,12 @@ from casp_core.model.documents import slug_of
 from casp_core.model.project import Project
 from casp_core.model.queue import normalized_name
 from casp_core.model.queue_state import LISTS
+from casp_core.model.template_files import fill, shipped, template
 from casp_core.paths import join
 from casp_core.planning.naming import checked_slug, is_file_name, known_phase, listed_names, slug_from
-from casp_core.planning.template_files import fill, shipped, template
 from casp_core.storage.tree import MISSING
+
+_LOG = "session-log.md"
 
 
 def create(changes: ChangeSet, path: str, text: str) -> None:
@@ -78,12 +80,18 @@ def _branch_mark(project: Project) -> str:
     return f"-{zlib.crc32(f'{git.branch or git.head} {git.author}'.encode(errors='replace')) >> 16:04x}"
 
 
-def new_log(changes: ChangeSet, slug: str) -> str:
+def new_log(changes: ChangeSet, slug: str, summary: str | None = None) -> str:
+    """With a summary the log is finished, so a template that has no place for one is not used."""
+    from casp_core.planning.log_text import SUMMARY, known_parts
+
     project = changes.project
     phase = known_phase(project, slug)
     slug = slug_from(slug) if phase and not is_file_name(slug) else checked_slug(slug)
     path = join(project.state.logs_dir, f"{_serial(project)}-{slug}{_branch_mark(project)}.md")
-    create(changes, path, _filled(project, "session-log.md", slug, phase.id if phase else ""))
+    text, parts = template(project, _LOG), known_parts(project, phase.prompt if phase else None, summary)
+    text = text if summary is None or SUMMARY in text else shipped(_LOG)
+    name = phase.id if phase else ""
+    create(changes, path, fill(text, project.today, slug, serial=_serial(project), phase=name, more=parts))
     return path
 
 

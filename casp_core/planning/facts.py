@@ -56,7 +56,6 @@ def method_of(project: Project, name: str) -> Method:
 
 
 def measure(project: Project, method: str) -> str:
-    """The one place where casp runs something from the repository."""
     try:
         done = subprocess.run(method, shell=True, cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True)
     except ValueError as error:

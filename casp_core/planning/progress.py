@@ -1,21 +1,27 @@
 """Taking up an item, and finishing it."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.git.repository import is_hex
 from casp_core.language.actions import DONE
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
-from casp_core.model.evidence import FORMS, split
+from casp_core.model.evidence import split
 from casp_core.model.items import Item
 from casp_core.model.plans import Node
 from casp_core.model.project import Project
 from casp_core.planning.refs import item_named, why_closed, work_named
 from casp_core.planning.results import Changed, Claimed, Cleared, Done, Released
 from casp_core.planning.validation import validate
+from casp_core.planning.wording import filled, given
+
+if TYPE_CHECKING:
+    from casp_core.planning.proving import Prover
 
 
 def offers(project: Project, holds: Holds, prompt: Document | None = None) -> Iterator[Item]:
@@ -75,35 +81,52 @@ def clear(project: Project, holds: Holds) -> Cleared:
         return Cleared(holds.clear())
 
 
-def done(changes: ChangeSet, caller: Caller, ref: str, evidence: list[str], ttl: float) -> Done:
+def done(
+    changes: ChangeSet,
+    caller: Caller,
+    ref: str,
+    evidence: list[str],
+    ttl: float,
+    earlier: str | None = None,
+    prover: "Prover | None" = None,
+) -> Done:
+    """With a `prover`, the item's `verify` and its cited tests get receipts."""
+    from casp_core.model.proof.runs import runs_for
+    from casp_core.planning.landmarks import landmarks_for
+
     project = changes.project
     item, plans = item_named(project, ref), project.plans
-    # Evidence that is missing or no longer resolves may be replaced.
-    is_proven = item.is_done and item.evidence and not project.evidence.unproven([item])
-    if is_proven or item.is_removed or item.prompt.status == "archived":
+    if item.is_removed or item.prompt.status == "archived" or (item.is_done and not prover and _stands(project, item)):
         raise CaspError(f"{item.ref} cannot be marked done: {why_closed(project, item)}")
-    evidence = list(dict.fromkeys(_pinned(project, text) for text in evidence if text.strip()))
-    if not evidence:
-        raise CaspError(f"{item.ref} needs proof: add --evidence with {FORMS}")
+    evidence = list(dict.fromkeys(_pinned(project, text) for text in evidence if text.strip())) or item.evidence
+    if not (evidence or item.verify):
+        raise CaspError(f"{item.ref} needs proof: add --evidence with {Runner(project).evidence.forms}")
     if blockers := plans.blockers(item):
         names = ", ".join(map(plans.ref_of, blockers))
         raise CaspError(f"{item.ref} is blocked: it waits for {names}; `casp plan next` offers what can be done now")
-    from casp_core.planning.landmarks import landmarks_for
-
-    proof: dict[str, object] = {
-        "at": project.today,
-        "by": caller.given or project.git.author or caller.name,
-        "evidence": evidence,
-    }
-    if landmarks := landmarks_for(project, evidence):
-        proof["landmarks"] = landmarks
+    runs, kept = runs_for(project, item, evidence), {t: m for t, m in item.landmarks().items() if t in evidence}
+    proof = filled(
+        at=project.today,
+        by=caller.given or project.git.author or caller.name,
+        evidence=evidence,
+        earlier=item.earlier if earlier is None else given(earlier, "a reason"),
+        receipts=prover and prover.receipts(project, item, runs),
+        landmarks=landmarks_for(project, evidence) | kept,
+    )
     changes.set_meta(item.path, *item.place(), done=proof)
     changes.unset_meta(item.path, *item.place("deferred"))
     validate(changes, f"mark {item.ref} done", DONE, work=item)
     with Holds(project, caller, changes.dry_run).changing(changes) as holds:
         holds.take(item, ttl, done=True)
     changes.notes.append(f"{item.ref} is done")
-    return Done(item.ref, evidence)
+    if runs and not prover:
+        changes.notes.append(f"Its tests are cited, and were not run; `casp plan done {item.ref} --run` runs them.")
+    return Done(item.ref, evidence, Runner(changes.project).evidence.strengths(item_named(changes.project, item.ref)))
+
+
+def _stands(project: Project, item: Item) -> bool:
+    """Evidence may be replaced once a rule has something against it."""
+    return not Runner(project).check_provider("plans").about(item.ref)
 
 
 def _pinned(project: Project, evidence: str) -> str:

@@ -13,11 +13,11 @@ from casp_core.model.plans import Node, Plan
 from casp_core.model.project import Project
 from casp_core.model.queue import Phase, Queue, declared_predecessor
 from casp_core.model.queue_state import BACKLOG
-from casp_core.planning.building import filled
 from casp_core.planning.queue_edits import arrange, in_order, move_all_to_list, prompt_at, prompt_for, unlink
 from casp_core.planning.refs import anything_named
 from casp_core.planning.results import Changed
 from casp_core.planning.validation import validate
+from casp_core.planning.wording import filled
 
 
 def remove(changes: ChangeSet, caller: Caller, ref: str) -> Changed:

@@ -30,6 +30,7 @@ class Changed(NamedTuple):
 class Done(NamedTuple):
     ref: str
     evidence: list[str]
+    strength: dict[str, str]
 
 
 class Deferred(NamedTuple):

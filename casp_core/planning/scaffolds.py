@@ -10,8 +10,8 @@ from casp_core.model.change_set import ChangeSet
 from casp_core.model.project import Project
 from casp_core.model.queue_state import first_claims
 from casp_core.model.state import State
+from casp_core.model.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
 from casp_core.paths import CONFIG_FILE, STATE_FILE, backup_names, join, roots_around
-from casp_core.planning.template_files import TEMPLATES_FOLDER, fill, is_unedited, sealed, shipped, template
 from casp_core.storage.tree import FILE, MISSING
 from casp_core.text import parse_date, release_of
 

@@ -1,5 +1,7 @@
 """The end of a session: `ship` and `close`."""
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from casp_core.errors import CaspError
 from casp_core.git import search
 from casp_core.language.actions import SHIP
@@ -11,10 +13,27 @@ from casp_core.model.queue import Phase
 from casp_core.model.queue_state import SHIPPED
 from casp_core.paths import from_here, join
 from casp_core.planning import log_lookup
+from casp_core.planning.drafting import new_log
 from casp_core.planning.naming import known_phase, listed_names, phase_named
 from casp_core.planning.queue_edits import move_to_list, point_at
 from casp_core.planning.validation import objections, refusal
+from casp_core.planning.wording import given
 from casp_core.storage.tree import FILE
+
+if TYPE_CHECKING:
+    from casp_core.planning.proving import Prover
+
+
+class Terms(NamedTuple):
+    """What a phase ships with."""
+
+    no_change: str | None = None
+    """Why it changed nothing."""
+    prover: "Prover | None" = None
+    """Renews its items' receipts."""
+
+
+_PLAIN = Terms()
 
 
 def phase_to_ship(project: Project, name: str, path: str | None = None) -> Phase:
@@ -41,9 +60,9 @@ def _prompt_at(project: Project, typed: str) -> Document:
     raise CaspError(f"the project has no prompt at {typed}")
 
 
-def ship(changes: ChangeSet, phase: Phase, log_id: str | None = None) -> Document:
+def ship(changes: ChangeSet, phase: Phase, log_id: str | None = None, terms: Terms = _PLAIN) -> Document:
     """Mark a phase shipped, leaving the pointer where it is. Gives the log that was used."""
-    log = _mark_shipped(changes, phase, log_id)
+    log = _mark_shipped(changes, phase, log_id, terms)
     _require_shippable(changes, phase)
     return log
 
@@ -53,7 +72,7 @@ def _require_shippable(changes: ChangeSet, phase: Phase) -> None:
         raise refusal(f"{phase.id} cannot ship yet", found)
 
 
-def _mark_shipped(changes: ChangeSet, phase: Phase, log_id: str | None) -> Document:
+def _mark_shipped(changes: ChangeSet, phase: Phase, log_id: str | None, terms: Terms) -> Document:
     project, prompt = changes.project, phase.prompt
     if not prompt:
         raise CaspError(f"{phase.id} has no prompt; name one with --prompt PATH")
@@ -67,6 +86,10 @@ def _mark_shipped(changes: ChangeSet, phase: Phase, log_id: str | None) -> Docum
         raise CaspError(f"{prompt.path} cannot be both the prompt and its log")
     if prompt.status != "shipped":
         changes.set_meta(prompt.path, status="shipped")
+    if terms.no_change is not None:
+        changes.set_meta(prompt.path, no_change=given(terms.no_change, "a reason"))
+    if terms.prover:
+        terms.prover.renew(changes, prompt)
     _cite(changes, project, prompt, log)
     _declare(changes, project, log, phase)
     move_to_list(changes, project, phase, SHIPPED)
@@ -107,7 +130,13 @@ def _declare(changes: ChangeSet, project: Project, log: Document, phase: Phase) 
         changes.set_meta(log.path, phase=phase.id)
 
 
-def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = None, with_ship: bool = False) -> None:
+def close(
+    changes: ChangeSet,
+    commit: str | None = None,
+    log_id: str | None = None,
+    with_ship: bool = False,
+    terms: Terms = _PLAIN,
+) -> None:
     project = changes.project
     head = project.head
     closing = _closing_point(project, commit)
@@ -117,7 +146,7 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
             raise CaspError(f"next_prompt names no file here: {project.queue_state.pointer}; `casp recover` helps")
         if not head:
             raise CaspError("there is no head to ship; `casp close` alone records the session")
-        _mark_shipped(changes, project.queue.phase_of(head), log_id)
+        _mark_shipped(changes, project.queue.phase_of(head), log_id, terms)
     if closing:
         _record(changes, closing, log)
     elif not with_ship:
@@ -129,6 +158,13 @@ def close(changes: ChangeSet, commit: str | None = None, log_id: str | None = No
         move_on(changes, project, phase)
         if with_ship:
             _require_shippable(changes, phase)
+
+
+def write_log(changes: ChangeSet, summary: str) -> str:
+    """The head's log, or with no head the session's. Gives its id."""
+    project = changes.project
+    name = project.queue.id_of(project.head) if project.head else "session"
+    return new_log(changes, name, given(summary, "a message")).rpartition("/")[2].removesuffix(".md")
 
 
 def _record(changes: ChangeSet, closing: dict[str, str | None], log: Document | None) -> None:

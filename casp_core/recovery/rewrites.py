@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from casp_core.engine.finding import FAIL, Finding
+from casp_core.engine.runner import Runner
 from casp_core.git import log, search
 from casp_core.git.commits import Commit
 from casp_core.git.repository import is_hex
@@ -30,7 +31,7 @@ def replaced_evidence(changes: ChangeSet, findings: list[Finding]) -> Iterator[P
     project, rewrites = changes.project, _Rewrites(changes.project)
     refs = {finding.subject for finding in findings}
     found: dict[Unproven, str] = {}
-    for proof in project.evidence.unproven(item for item in project.plans.all_items if item.ref in refs):
+    for proof in Runner(project).evidence.unproven(item for item in project.plans.all_items if item.ref in refs):
         if proof.is_commit and (new := rewrites.replacement(split(proof.text)[1], proof.item.path)):
             found[proof] = new
     recite = partial(_recite, changes, {(proof.item, proof.text): f"commit:{new}" for proof, new in found.items()})

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from casp_core.render.style import Style
 from casp_core.text import shorten
-from casp_core.views.plans import ItemView, Outline, PhaseView, PlanView, Progress
+from casp_core.views.plans import DoneView, ItemView, Outline, PhaseView, PlanView, Progress
 
 if TYPE_CHECKING:
     from casp_core.views.backlog import BacklogRow
@@ -14,7 +14,8 @@ MOST_LINES = 200
 _SHIPPED_SHOWN = 5
 _MARKS = {
     "shipped": ("✓", "pass"),
-    "done": ("✓", "pass"),
+    "verified": ("✓", "pass"),
+    "done": ("●", "pass"),
     "in-progress": ("▶", "note"),
     "blocked": ("·", "dim"),
     "deferred": ("‖", "warn"),
@@ -113,9 +114,7 @@ def _phase_notes(phase: PhaseView) -> list[str]:
 def _item_notes(item: ItemView) -> list[str]:
     notes = [word for word in (item.kind, item.need) if word not in ("implementation", "must")]
     if item.done and item.state == "done":
-        notes.append(
-            ", ".join(_proof(text, item.done.landed.get(text)) for text in item.done.evidence) or "no evidence"
-        )
+        notes.append(", ".join(_proof(item.done, text) for text in item.done.strength) or "no evidence")
         if item.done.by:
             notes.append(f"by {item.done.by}")
     elif item.state == "removed":
@@ -125,10 +124,9 @@ def _item_notes(item: ItemView) -> list[str]:
     return notes
 
 
-def _proof(evidence: str, landed: str | None) -> str:
-    if landed:
-        return f"{evidence} (landed as {landed})"
-    return f"{evidence} (not verified)" if evidence.lower().startswith("url:") else evidence
+def _proof(done: DoneView, evidence: str) -> str:
+    landed = f", landed as {done.landed[evidence]}" if evidence in done.landed else ""
+    return f"{evidence} ({done.strength[evidence]}{landed})"
 
 
 def _line(work: PhaseView | ItemView, notes: list[str], style: Style) -> str:
@@ -137,6 +135,7 @@ def _line(work: PhaseView | ItemView, notes: list[str], style: Style) -> str:
         notes.append(f"deferred{when}: {deferral.note}")
     if work.holder:
         notes.append(f"held by {work.holder}")
-    name = f"{style(*_MARKS.get(work.state, ('○', None)))} {style(work.id, 'bold')}"
+    is_verified = isinstance(work, ItemView) and work.state == "done" and work.done and work.done.is_verified
+    name = f"{style(*_MARKS.get('verified' if is_verified else work.state, ('○', None)))} {style(work.id, 'bold')}"
     parts = (name, style(shorten(work.title, 200)), style(shorten(_joined(*notes), 400), "dim"))
     return "  ".join(filter(None, parts))

@@ -13,7 +13,9 @@ def answer_json(answer: Answer) -> Json:
     data = fields(answer, "directive") | fields(step, "reason") | fields(answer, "stage", "path")
     data |= {"landed": answer.path[-1], "stage_after": answer.stage_after}
     data |= fields(step, "phase", "item", "remaining", "message")
-    data |= {"command": step.commands[-1] if step.commands else None} | fields(step, "prompt", "commands")
+    data |= {"command": step.command} | fields(step, "prompt", "commands")
+    if step.context:
+        data |= fields(step.context, "commits", "commits_left_out")
     if found:
         data |= plain(found) | {"candidates": [fields(c, "id", "title", "reason") for c in found.candidates]}
     return data | given_fields(answer, "shipped", "drift") | given_fields(step, "problems", "obstacles")
@@ -28,6 +30,8 @@ def answer_text(answer: Answer, notes: list[str], style: Style) -> list[str]:
     if step.prompt:
         body = [style(line.expandtabs(4)) for line in step.prompt.text.rstrip("\n").split("\n")]
         lines += [style(step.prompt.path, "dim"), style(RULE, "dim"), *body, style(RULE, "dim")]
+    if step.context:
+        lines += map(style, step.context._replace(needs_person=False).lines)
     lines += findings_text(answer.drift or [], style)
     for source, error in found.failed_sources if found else ():
         lines.append(style(f"the work source '{source}' failed: {error}", WARN))

@@ -21,6 +21,10 @@ class MemoryTree(Tree):
                 self._laid.setdefault(path, {})[name] = kind
                 kind = FOLDER
 
+    @property
+    def unwritten(self) -> list[str]:
+        return list(self._files)
+
     def _shows_through(self, folder: str) -> Tree | None:
         return self._below if self._below and self._below.kind(folder) == FOLDER else None
 

@@ -64,6 +64,11 @@ class Tree(ABC):
         pointer = re.fullmatch(rb"version https://git-lfs\S+\noid sha256:(\w{64})\nsize \d+\n", data)
         return pointer[1].decode() if pointer else sha256(data).hexdigest()
 
+    @property
+    def unwritten(self) -> list[str]:
+        """The paths whose content is in memory alone."""
+        return []
+
     def carries(self, path: str) -> bool:
         """Whether a clone would have what is at a link-free path. It has no ignored file, and no empty folder."""
         return True

@@ -1,13 +1,10 @@
 """The plans as the HTML report has room for them."""
 
-from functools import partial
-
 import attrs
 
-from casp_core.errors import CaspError
 from casp_core.model.evidence import split
 from casp_core.model.project import Project
-from casp_core.views.plans import ItemView, PhaseView, PlanView, Progress, outline, progress_of
+from casp_core.views.plans import DoneView, ItemView, PhaseView, PlanView, Progress, outline, progress_of
 from casp_core.views.some import MOST_ROWS, Some, some
 
 _MOST_PLANS, _MOST_ITEMS, _MOST_EVIDENCE = 100, 2000, 10
@@ -16,11 +13,11 @@ _PLANS_IN_FULL, _MOST_PHASES, _FEW_PHASES = 8, 40, 4
 
 @attrs.frozen
 class Proof:
-    """One piece of evidence, and whether it resolves."""
+    """One piece of evidence, and how much it proves."""
 
     kind: str
     value: str
-    standing: str
+    strength: str
     cause: str | None
 
 
@@ -59,14 +56,8 @@ def plan_cards(project: Project) -> PlanCards:
     if loose := [phase for phase in whole.unplanned if phase.items]:
         prompts = [prompt for prompt in project.plans.items if not project.plans.plan_of(prompt)]
         cards.append(_card(len(cards), None, progress_of(project, prompts), loose))
-    items, doubts = _share_room([phase for card in cards for phase in card.phases]), _doubts(project)
-    proofs = {
-        item.ref: some(item.done.evidence if item.done else [], _MOST_EVIDENCE).map(
-            partial(_proof, item=item, doubts=doubts)
-        )
-        for shown in items.values()
-        for item in shown.rows
-    }
+    items = _share_room([phase for card in cards for phase in card.phases])
+    proofs = {item.ref: _proofs(item.done) for shown in items.values() for item in shown.rows}
     return PlanCards(
         cards, trees.left_out, _PLANS_IN_FULL, progress_of(project, list(project.plans.items)), items, proofs
     )
@@ -89,19 +80,13 @@ def _share_room(phases: list[PhaseView]) -> dict[str, Some[ItemView]]:
     return shown
 
 
-def _doubts(project: Project) -> dict[str, str] | None:
-    """Why each piece of evidence does not resolve. None if that cannot be known, as without git."""
-    try:
-        return {row.text: row.cause for row in project.evidence.unproven(project.plans.all_items)}
-    except CaspError:
-        return None
+def _proofs(done: DoneView | None) -> Some[Proof]:
+    if not done:
+        return some([], _MOST_EVIDENCE)
 
+    def proof(text: str) -> Proof:
+        kind, value = split(text)
+        landed = f" (landed as {done.landed[text]})" if text in done.landed else ""
+        return Proof(kind, value + landed, done.strength[text], done.causes.get(text))
 
-def _proof(text: str, item: ItemView, doubts: dict[str, str] | None) -> Proof:
-    kind, value = split(text)
-    if item.done and text in item.done.landed:
-        value += f" (landed as {item.done.landed[text]})"
-    cause = (doubts or {}).get(text)
-    return Proof(
-        kind, value, "broken" if cause else "unverified" if kind == "url" or doubts is None else "verified", cause
-    )
+    return some(list(done.strength), _MOST_EVIDENCE).map(proof)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
+from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document
+from casp_core.model.evidence import BROKEN, VERIFIED
 from casp_core.model.items import Deferral, Item
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
@@ -30,6 +32,15 @@ class DoneView(NamedTuple):
     evidence: list[str]
     landed: dict[str, str]
     """For evidence whose commit was rewritten or squashed, the short id of the commit that landed it."""
+    strength: dict[str, str]
+    """For each piece, and for the item's command as `verify:COMMAND`: verified, cited, unverified or broken."""
+    causes: dict[str, str]
+    """Why each broken piece does not resolve."""
+    earlier: str | None
+
+    @property
+    def is_verified(self) -> bool:
+        return VERIFIED in self.strength.values() and BROKEN not in self.strength.values()
 
 
 class ItemView(NamedTuple):
@@ -47,6 +58,7 @@ class ItemView(NamedTuple):
     holder: str | None
     deferred: Deferral | None
     done: DoneView | None
+    verify: str | None
 
 
 class PhaseView(NamedTuple):
@@ -102,10 +114,12 @@ class Offer(NamedTuple):
 
 
 def _done_view(project: Project, item: Item) -> DoneView:
-    landed = {}
+    evidence, resolved = project.evidence if project.evidence.kinds else Runner(project).evidence, {}
     with suppress(CaspError):
-        landed = {text: found.landed[:10] for text, found in project.evidence.resolve([item]).items() if found.landed}
-    return DoneView(item.done_at, item.done_by, item.evidence, landed)
+        resolved = evidence.resolve([item])
+    landed = {text: found.landed[:10] for text, found in resolved.items() if found.landed}
+    causes = {text: found.cause for text, found in resolved.items() if found.cause}
+    return DoneView(item.done_at, item.done_by, item.evidence, landed, evidence.strengths(item), causes, item.earlier)
 
 
 def item_view(project: Project, holds: Holds, item: Item) -> ItemView:
@@ -124,6 +138,7 @@ def item_view(project: Project, holds: Holds, item: Item) -> ItemView:
         holder=holds.holder_of(item),
         deferred=item.deferred if item.is_open else None,
         done=_done_view(project, item) if item.is_done else None,
+        verify=item.verify,
     )
 
 
@@ -170,7 +185,7 @@ def outline(project: Project, name: str | None = None) -> Outline:
     plans, queue, holds = project.plans, project.queue, Holds(project, Caller())
     with suppress(CaspError):
         # All at once, which each item's view then finds done.
-        project.evidence.resolve([item for item in plans.all_items if item.is_done])
+        Runner(project).evidence.resolve([item for item in plans.all_items if item.is_done])
     only = None if name is None else plan_named(project, name)
     shipped = map(queue.find, project.queue_state.shipped)
     ranks = {prompt: rank for rank, prompt in enumerate([*shipped, *plans.open_prompts])}

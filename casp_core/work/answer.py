@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from casp_core.engine.finding import Finding
 from casp_core.engine.hooks import Candidate
+from casp_core.work.handover import Context
 
 
 class Prompt(NamedTuple):
@@ -26,6 +27,13 @@ class Step(NamedTuple):
     """What makes the plan inconsistent."""
     obstacles: list[str] | None = None
     """What keeps the phase from going on or shipping."""
+    context: Context | None = None
+    """Given as the phase is begun."""
+
+    @property
+    def command(self) -> str | None:
+        """The last command that is casp's."""
+        return next((command for command in reversed(self.commands) if command.startswith("casp ")), None)
 
 
 class Shipped(NamedTuple):

@@ -1,13 +1,47 @@
 """Handing over the head of the queue."""
 
+from contextlib import suppress
+from typing import NamedTuple
+
 from casp_core.engine.finding import FAIL, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.git import origins
 from casp_core.language.actions import WORK
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
 from casp_core.planning.validation import refusal
 from casp_core.text import counted
+
+NEEDS_PERSON = "This is a discussion: it needs a person, so do not decide it alone or run it headless."
+_MOST_COMMITS = 20
+
+
+class Context(NamedTuple):
+    """What a session should know that the prompt does not say."""
+
+    commits: list[str]
+    """Those made since it was drafted, latest first."""
+    commits_left_out: int
+    needs_person: bool
+
+    @property
+    def lines(self) -> list[str]:
+        lines = ["Commits since this was drafted:", *(f"  {line}" for line in self.commits)] if self.commits else []
+        more = [f"  and {self.commits_left_out} more"] if self.commits_left_out else []
+        return lines + more + [NEEDS_PERSON] * self.needs_person
+
+
+def is_discussion(prompt: Document) -> bool:
+    return str(prompt.meta.get("kind")).strip().lower() == "discussion"
+
+
+def context_of(project: Project, prompt: Document) -> Context:
+    commits = []
+    with suppress(CaspError):
+        if project.git.head:
+            commits = origins.work_since(project.git, project.tree.locate(prompt.path)[0], project.state.surface)
+    return Context(commits[:_MOST_COMMITS], len(commits[_MOST_COMMITS:]), is_discussion(prompt))
 
 
 def hand_over(project: Project, gated: bool = True) -> Document:

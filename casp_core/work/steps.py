@@ -15,6 +15,7 @@ from casp_core.planning.progress import obstacle, offers
 from casp_core.planning.validation import objections
 from casp_core.text import counted, shell_line, shorten
 from casp_core.work.answer import Prompt, Step
+from casp_core.work.handover import is_discussion
 from casp_core.work.sharing import holders
 
 SHOWN = 20
@@ -52,8 +53,9 @@ def next_step(changes: ChangeSet, project: Project, holds: Holds, report: Report
     if item := min(offers(project, holds, head), key=lambda item: not holds.is_mine(item), default=None):
         holds.offer(item)
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
-        finish = shell_line("casp plan done", item.ref, "--evidence", "commit:HEAD", *session)
-        return step("next_item", message, [finish], item=item.ref)
+        run = ["--run"] if item.verify or project.config.get("test_command") else []
+        finish = shell_line("casp plan done", item.ref, "--evidence", "commit:HEAD", *run, *session)
+        return step("next_item", message, [*_commit(item.title), finish], item=item.ref)
     if faults := [f for f in report.blocking if f.path == head.path and {PLAN, SHIP}.issubset(f.blocks)]:
         advice, commands = way_out(changes)
         message = f"{phase} cannot ship until these are mended. {advice}"
@@ -65,11 +67,27 @@ def next_step(changes: ChangeSet, project: Project, holds: Holds, report: Report
         message = f"{phase} cannot go on or ship. Clear what is in its way, or put the phase off."
         return step("blocked", message, [_deferral(project, phase, unfinished, obstacles[0])], obstacles=obstacles)
     holds.offer(head)
-    message = f"{phase} has no item left to offer. When the prompt's work is done and committed, ship it."
+    if not (project.plans.items_of(head) or is_discussion(head)) and _is_bare(project, head):
+        message = (
+            f"{head.path} is still a template, so there is nothing to build yet. Fill it in, or give it items with"
+            f" `{shell_line('casp plan add-item', phase)} TITLE`. If you do not know what it is for, ask a person."
+        )
+        return step("needs_prompt", message, [])
+    message = f"{phase} has no item left to offer. When the prompt's work is done, ship it. Add your notes to its log."
     if refusals:
         message += " By then, these must be mended:"
     obstacles = [finding.coded for finding in refusals[:SHOWN]]
     return step("ready_to_ship", message, _shipping(project, head), obstacles=obstacles or None)
+
+
+def _is_bare(project: Project, head: Document) -> bool:
+    from casp_core.model.template_files import is_untouched
+
+    return is_untouched(project, head)
+
+
+def _commit(message: str) -> list[str]:
+    return ["git add -A", shell_line("git commit -q -m", shorten(" ".join(message.split()), 72))]
 
 
 def _against_shipping(project: Project, head: Document) -> list[Finding]:
@@ -88,7 +106,21 @@ def _deferral(project: Project, phase: str, unfinished: list[Item], note: str) -
 
 
 def _shipping(project: Project, head: Document) -> list[str]:
-    phase = project.queue.phase_of(head)
+    phase, items = project.queue.phase_of(head), project.plans.items_of(head)
+    options = ["--run"] * any(item.receipts for item in items) + ["--phase", phase.id] * (len(project.queue.ready) > 1)
     has_log = any(declares(project, log, phase) for log in project.logs.values())
-    close = shell_line("casp close --ship", *(["--phase", phase.id] if len(project.queue.ready) > 1 else []))
-    return [close] if has_log else [shell_line("casp new log --slug", phase.id), close]
+    # Items have each been committed. Without any, the work may be yet to do.
+    is_built = is_discussion(head) or any(item.is_done for item in items) or _has_work(project, head)
+    must_commit = not is_built or project.proof.change.uncommitted_code
+    return [
+        *(_commit(str(head.meta.get("title") or f"Build {phase.id}")) if must_commit else ()),
+        *(() if has_log else [shell_line("casp new log --slug", phase.id)]),
+        shell_line("casp close --ship", *options),
+        *_commit(f"Ship {phase.id}"),
+    ]
+
+
+def _has_work(project: Project, head: Document) -> bool:
+    from casp_core.model.proof.shipments import Shipment
+
+    return head.status == "in-progress" and Shipment(project, head).has_work

@@ -14,6 +14,7 @@ from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
 from casp_core.work.answer import Answer, Shipped, Step
+from casp_core.work.handover import NEEDS_PERSON, context_of, is_discussion
 from casp_core.work.sharing import has_room, phase_for, ready_phase
 from casp_core.work.stage import directive, route, stage_of
 from casp_core.work.steps import SHOWN, next_step, waiting, way_out
@@ -83,6 +84,10 @@ def _hand_over(changes: ChangeSet, caller: Caller, report: Report, rules: RuleSe
         if has_work and head.status != "in-progress":
             _begin(changes)
         step = next_step(changes, project, holds, report, rules) if has_work else waiting(project, holds)
+    if has_work and head.status != "in-progress":
+        step = step._replace(context=context_of(project, head))
+    if has_work and is_discussion(head):
+        step = step._replace(message=f"{NEEDS_PERSON} {step.message}")
     changes.notes += holds.taken.problems
     return step
 
@@ -130,7 +135,9 @@ def _begin(changes: ChangeSet) -> None:
     phase = project.queue.id_of(head)
     changes.set_meta(head.path, status="in-progress")
     # In a derived queue, two branches that begin one phase must write the very same line.
-    if not project.is_derived:
+    if project.is_derived:
+        changes.set_meta(head.path, begun=True)
+    else:
         changes.set_meta(
             head.path, started_at=project.today, **({"branch": project.git.branch} if project.git.branch else {})
         )

@@ -8,18 +8,19 @@ import casp_rules
 import casp_core as casp
 from casp_providers.documents import Frontmatter, Logs
 from casp_providers.facts import RecordedFacts
-from casp_providers.files import Clock, Files
+from casp_providers.files import Before, Clock, Files
 from casp_providers.git import Git
 from casp_providers.migrations import Migrations
 from casp_providers.plans import Plans
 from casp_providers.queue import Queue
 from casp_providers.state import State
-from casp_providers.work_sources import audit, backlog, due_items, forgotten, stale_facts
+from casp_providers.tests import Tests
+from casp_providers.work_sources import audit, backlog, due_items, forgotten, reverted, stale_facts
 
 
 @casp.hookimpl
 def casp_providers() -> list[type[casp.Provider]]:
-    return [State, Frontmatter, Logs, Git, Files, Queue, Plans, RecordedFacts, Migrations, Clock]
+    return [State, Frontmatter, Logs, Git, Files, Before, Queue, Plans, Tests, RecordedFacts, Migrations, Clock]
 
 
 @casp.hookimpl
@@ -29,5 +30,16 @@ def casp_rule_paths() -> list[str]:
 
 
 @casp.hookimpl
+def casp_evidence_kinds() -> list[casp.EvidenceKind]:
+    return [
+        casp.EvidenceKind("commit", "SHA", lambda project, values: project.evidence.commits(values)),
+        casp.EvidenceKind("test", "PATH[::NAME]", lambda project, values: project.evidence.paths("test", values)),
+        casp.EvidenceKind("file", "PATH", lambda project, values: project.evidence.paths("file", values)),
+        casp.EvidenceKind("session", "LOG-ID", lambda project, values: project.evidence.paths("session", values)),
+        casp.EvidenceKind("url", "ADDRESS", lambda _, values: dict.fromkeys(values, casp.Resolution(is_checked=False))),
+    ]
+
+
+@casp.hookimpl
 def casp_work_sources() -> list[Callable[[casp.Facts], Iterator[casp.Candidate]]]:
-    return [due_items, backlog, forgotten, stale_facts, audit]
+    return [reverted, due_items, backlog, forgotten, stale_facts, audit]

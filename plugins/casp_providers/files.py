@@ -70,6 +70,15 @@ class Files(casp.Provider):
         return self.project.is_half_written
 
 
+class Before(Files):
+    """Every fact of `files`, as it was at the start of the change under review."""
+
+    name = "before"
+
+    def __init__(self, project: casp.Project, facts: casp.Facts) -> None:
+        super().__init__(project.at(project.review.start), facts)
+
+
 class Clock(casp.Provider):
     """The date."""
 

@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import casp_core as casp
@@ -49,6 +51,46 @@ class Plans(casp.Provider):
     def unproven(self) -> list[Unproven]:
         """Each piece of evidence that neither the files nor their history bear out."""
         return self.project.evidence.unproven(self.items)
+
+    @casp.fact
+    def newly_done(self) -> list[Item]:
+        """The items that the change under review marks done."""
+        return [item for item, was in self.project.proof.change.done_items if not (was and was.is_done)]
+
+    @casp.fact
+    def was(self, item: Item) -> Item | None:
+        """A done item as it was where the change started. Null if the change adds it."""
+        return dict(self.project.proof.change.done_items).get(item, item)
+
+    @casp.fact
+    def claims(self) -> list[casp.Claim]:
+        """The evidence that the change offers for the first time."""
+        return self.project.proof.claims()
+
+    @casp.fact
+    def shipments(self) -> list[casp.Shipment]:
+        """The phases that the change ships."""
+        return self.project.proof.shipments()
+
+    @casp.fact
+    def vanished(self) -> list[casp.Vanished]:
+        """The items and open prompts that the change deletes."""
+        return self.project.proof.vanished()
+
+    @casp.fact
+    def touched_tests(self) -> list[casp.TouchedTest]:
+        """The tests that the change cites for the first time, and the cited tests whose files it changes."""
+        return self.project.proof.touched_tests()
+
+    @casp.fact
+    def reverted(self) -> list[casp.Reverted]:
+        """The cited commits that have been reverted."""
+        return self.project.proof.reverted()
+
+    @casp.fact
+    def strays(self) -> list[casp.Stray]:
+        """The paths that the change touches for a phase, outside that phase's scope or its plan's."""
+        return self.project.proof.strays()
 
     @casp.fact
     def unlisted(self) -> list[Document]:

@@ -6,6 +6,13 @@ import casp_core as casp
 from casp_core import Candidate, Facts
 
 
+def reverted(facts: Facts) -> Iterator[Candidate]:
+    for item, text, by in facts.plans.reverted:
+        if not facts.queue.find(phase := f"redo-{item.phase}-{item.id}"):
+            reason = f"{text} was reverted by {by}; once it is redone, cite that with `casp plan done {item.ref}`"
+            yield Candidate(f"redo:{item.ref}", f"Redo: {item.title}", reason, phase)
+
+
 def due_items(facts: Facts) -> Iterator[Candidate]:
     for item in facts.plans.items:
         if (

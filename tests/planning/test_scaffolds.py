@@ -1,7 +1,7 @@
 import pytest
 
 from casp_core import __version__
-from casp_core.planning.template_files import sealed
+from casp_core.model.template_files import sealed
 
 FIRST = "docs/plan/sessions/PHASE-1-FIRST-SLICE.md"
 

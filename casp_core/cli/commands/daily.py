@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from casp_core.cli.commands.proofs import proved
 from casp_core.cli.output import confirm, on_terminal, say, say_written, style_for, tell
 from casp_core.errors import UsageError
 from casp_core.model.change_set import ChangeSet, writing
 from casp_core.planning import drafting, queue_edits, shipping
 from casp_core.planning.naming import checked_slug
+from casp_core.planning.shipping import Terms
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Literal, Log, Option, Yes
+    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Literal, Log, NoChange, Option, Run, Yes
+    from casp_core.planning.proving import Prover
 
 
 def new(
@@ -45,6 +48,8 @@ def ship(
     slug: Annotated[str, Argument(help="The phase.")],
     log: Log = None,
     prompt: Annotated[str | None, Option(metavar="PATH", help="Its prompt, if its name does not say.")] = None,
+    run: Run = False,
+    no_change: NoChange = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -52,10 +57,13 @@ def ship(
 
     $ casp ship 2-refunds --log 26-07-22-001-2-refunds
     """
-    with writing(dry_run=dry_run) as changes:
+
+    def edit(changes: ChangeSet, prover: Prover | None) -> dict[str, str]:
         phase = shipping.phase_to_ship(changes.project, slug, prompt)
-        used = shipping.ship(changes, phase, log)
-    say_written(changes, as_json, {"phase": phase.id, "log": used.stem})
+        return {"phase": phase.id, "log": shipping.ship(changes, phase, log, Terms(no_change, prover)).stem}
+
+    changes, result = proved(edit, run, dry_run)
+    say_written(changes, as_json, result)
 
 
 def close(
@@ -63,13 +71,16 @@ def close(
     commit: Annotated[str | None, Option(metavar="SHA", help="Record this commit, not HEAD.")] = None,
     phase: Annotated[str | None, Option(metavar="NAME", help="The phase, where several are in progress.")] = None,
     log: Log = None,
+    message: Annotated[str | None, Option("--message", "-m", metavar="TEXT", help="Write the log, with this.")] = None,
+    run: Run = False,
+    no_change: NoChange = None,
     yes: Yes = False,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> int:
     """Record the session's commit and log, move a shipped head on, and check.
 
-    $ casp close --ship
+    $ casp close --ship -m 'Refunds go back to the card'
     """
     from casp_core.claims.leases import Caller
     from casp_core.engine.api import check
@@ -77,11 +88,18 @@ def close(
     from casp_core.render.findings import report_text
     from casp_core.work.sharing import settle_on
 
+    if message is not None and log is not None:
+        raise UsageError("--message writes a log, so it takes no --log")
+    if (run or no_change is not None) and not with_ship:
+        raise UsageError("--run and --no-change are about shipping, so they need --ship")
+
+    def edit(changes: ChangeSet, prover: Prover | None) -> None:
+        settle_on(changes, Caller(), phase)
+        log_id = log if message is None else shipping.write_log(changes, message)
+        shipping.close(changes, commit, log_id, with_ship, Terms(no_change, prover))
+
     def closing(dry_run: bool) -> ChangeSet:
-        with writing(dry_run=dry_run) as changes:
-            settle_on(changes, Caller(), phase)
-            shipping.close(changes, commit, log, with_ship)
-        return changes
+        return proved(edit, run, dry_run)[0]
 
     # The question is asked before the lock is taken, so that nobody waits on a person.
     if not (yes or dry_run or as_json) and on_terminal():

@@ -31,12 +31,15 @@ if TYPE_CHECKING:
 
 
 def check(
-    root: Annotated[str | None, Argument(help="With --all, the folder to search.")] = None,
-    every: Annotated[bool, Option("--all", help="Check every project under ROOT.")] = False,
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[PATH]...", help="With --all, the folder to search; else more results.")
+    ] = None,
+    every: Annotated[bool, Option("--all", help="Check every project under PATH.")] = False,
     rev: Annotated[str | None, Option("--rev", metavar="REV", help="Check a commit, not the working tree.")] = None,
     base: Base = None,
     branch: Branch = None,
     only: Only = None,
+    results: Annotated[list[str] | None, Option(metavar="FILE", help="JUnit XML, which decides cited tests.")] = None,
     strict: Strict = False,
     today: Today = None,
     no_git: NoGit = False,
@@ -49,17 +52,20 @@ def check(
 
     $ casp check
     $ casp check --only 'PROMPT-*' --json
+    $ casp check --results reports/junit.xml
     """
     printer = Printer(form, as_json, quiet, plain)
-    if root is not None and not every:
-        raise UsageError(f"'{root}' is a folder to search, which needs --all")
+    if paths and not (every or results):
+        raise UsageError(f"'{paths[0]}' is a folder to search, which needs --all")
+    if every and (results or len(paths or ()) > 1):
+        raise UsageError("--all searches one folder, and takes no --results, which belong to one project")
     try:
         if every:
             from casp_core.cli.commands.fleet import check_all
 
             return check_all(
                 printer,
-                root or ".",
+                paths[0] if paths else ".",
                 rev=rev,
                 base=base,
                 branch=branch,
@@ -68,7 +74,8 @@ def check(
                 today=today,
                 no_git=no_git,
             )
-        with open_project(rev=rev, base=base, branch=branch, today=today, no_git=no_git) as project:
+        files = [*(results or ()), *(paths or ())]
+        with open_project(rev=rev, base=base, branch=branch, today=today, no_git=no_git, results=files) as project:
             runner = Runner(project)
             return printer.one(runner.gate(only or (), strict), runner)
     except CaspError as error:
@@ -86,13 +93,16 @@ def next_(
 
     $ casp next
     """
-    from casp_core.work.handover import hand_over
+    from casp_core.work.handover import context_of, hand_over
 
     with open_project(today=today, no_git=no_git) as project:
         head = hand_over(project, gated=not no_check)
+        found = context_of(project, head)
         if as_json:
-            return say_json({"path": head.path, "status": head.status, "prompt": project.tree.read_exact(head.path)})
+            prompt = project.tree.read_exact(head.path)
+            return say_json({"path": head.path, "status": head.status, "prompt": prompt, **found._asdict()})
         style = style_for(plain, sys.stderr)
-        say([style(f"next prompt · {head.path} · status {head.status}", "bold"), style(RULE, "dim")], sys.stderr)
+        heading = style(f"next prompt · {head.path} · status {head.status}", "bold")
+        say([heading, *map(style, found.lines), style(RULE, "dim")], sys.stderr)
         sys.stderr.flush()
         return say_bytes(project.tree.read_bytes(head.path))

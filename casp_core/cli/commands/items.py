@@ -12,7 +12,7 @@ from casp_core.model.change_set import writing
 from casp_core.planning import building, deferral, progress, removal
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Option, Ref, Session, Ttl
+    from casp_core.cli.options import Annotated, Argument, DryRun, Json, Option, Ref, Run, Session, Ttl, Verify
 
 
 def add_item(
@@ -24,6 +24,7 @@ def add_item(
         str | None, Option(metavar="WORD", help="discovery, implementation, integration, validation or closeout.")
     ] = None,
     after: Annotated[list[str] | None, Option(metavar="REF", help="What it waits for.")] = None,
+    verify: Verify = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -32,7 +33,7 @@ def add_item(
     $ casp plan add-item keys 'Replay a charge' --id replay --kind integration --after store
     """
     with writing(dry_run=dry_run) as changes:
-        result = building.add_item(changes, phase, title, id_, should, kind, after or [])
+        result = building.add_item(changes, phase, title, id_, should, kind, after or [], verify)
     say_written(changes, as_json, result)
 
 
@@ -109,6 +110,8 @@ def done(
     evidence: Annotated[
         list[str] | None, Option(metavar="E", help="commit:SHA, test:PATH[::NAME], file:PATH, session:ID or url:URL.")
     ] = None,
+    run: Run = False,
+    earlier: Annotated[str | None, Option(metavar="REASON", help="Why the work is older than its phase.")] = None,
     session: Session = None,
     ttl: Ttl = DEFAULT_TTL,
     dry_run: DryRun = False,
@@ -117,9 +120,14 @@ def done(
     """Mark an item done, with evidence that resolves.
 
     $ casp plan done keys/store --evidence commit:HEAD test:tests/test_keys.py::test_replay
+    $ casp plan done keys/replay --run
     """
-    with writing(dry_run=dry_run) as changes:
-        result = progress.done(changes, Caller(session), ref, [*(evidence or ()), *(more or ())], ttl)
+    from casp_core.cli.commands.proofs import proved
+
+    cited = [*(evidence or ()), *(more or ())]
+    changes, result = proved(
+        lambda changes, prover: progress.done(changes, Caller(session), ref, cited, ttl, earlier, prover), run, dry_run
+    )
     say_written(changes, as_json, result)
 
 

@@ -7,12 +7,25 @@ from typing import TYPE_CHECKING
 from casp_core.cli.output import say, say_json, say_written, style_for
 from casp_core.engine.api import open_project
 from casp_core.model.change_set import writing
+from casp_core.model.scope import Scope
 from casp_core.render import plans as screen
 from casp_core.render import plans_json
 from casp_core.views.plans import outline, plan_view
 
 if TYPE_CHECKING:
-    from casp_core.cli.options import Annotated, Argument, DryRun, Everything, Json, Literal, Option, Slug
+    from casp_core.cli.options import (
+        Annotated,
+        Argument,
+        DryRun,
+        Everything,
+        Json,
+        Literal,
+        Never,
+        OnlyIn,
+        Option,
+        Slug,
+        Verify,
+    )
 
 
 def find(text: Annotated[str, Argument(help="What you are about to plan.")], as_json: Json = False) -> None:
@@ -36,6 +49,8 @@ def new(
     boundary: Annotated[str | None, Option(metavar="TEXT", help="What must not happen.")] = None,
     links: Annotated[list[str] | None, Option("--link", metavar="LINK", help="An issue, path or address.")] = None,
     force: Annotated[bool, Option("--force", help="Create it although a plan matches.")] = False,
+    only: OnlyIn = None,
+    never: Never = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -46,7 +61,7 @@ def new(
     from casp_core.planning import building
 
     with writing(dry_run=dry_run) as changes:
-        result = building.new_plan(changes, goal, slug, boundary, links or [], force)
+        result = building.new_plan(changes, goal, slug, boundary, links or [], force, Scope(only or [], never or []))
     say_written(changes, as_json, result)
 
 
@@ -56,6 +71,8 @@ def add_phase(
     slug: Slug = None,
     after: Annotated[list[str] | None, Option(metavar="PHASE", help="Queue it behind this, and not last.")] = None,
     parallel: Annotated[bool, Option("--parallel", help="In a derived queue, wait for nothing.")] = False,
+    only: OnlyIn = None,
+    never: Never = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -66,7 +83,27 @@ def add_phase(
     from casp_core.planning import building
 
     with writing(dry_run=dry_run) as changes:
-        result = building.add_phase(changes, plan, title, slug, after or [], parallel)
+        result = building.add_phase(changes, plan, title, slug, after or [], parallel, Scope(only or [], never or []))
+    say_written(changes, as_json, result)
+
+
+def edit(
+    ref: Annotated[str, Argument(help="PLAN, PHASE or PHASE/ITEM.")],
+    title: Annotated[str | None, Option(metavar="TEXT", help="Its title, or a plan's goal.")] = None,
+    verify: Verify = None,
+    only: OnlyIn = None,
+    never: Never = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Change a title, an item's proof, or the scope of a phase or plan. An empty value takes a setting away.
+
+    $ casp plan edit keys --only 'src/billing/**' --only 'tests/**'
+    """
+    from casp_core.planning import editing
+
+    with writing(dry_run=dry_run) as changes:
+        result = editing.edit(changes, ref, title, verify, Scope(only or [], never or []))
     say_written(changes, as_json, result)
 
 

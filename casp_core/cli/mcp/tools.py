@@ -9,6 +9,7 @@ from casp_core.claims.holds import Holds
 from casp_core.claims.leases import DEFAULT_TTL, Caller
 from casp_core.engine import api
 from casp_core.model.change_set import ChangeSet, writing
+from casp_core.model.scope import Scope
 from casp_core.planning import building, deferral, progress, removal
 from casp_core.planning.naming import phase_named
 from casp_core.render.brief import brief_json
@@ -24,6 +25,8 @@ from casp_core.work.verbs import work as follow
 Ref = Annotated[str, Field(description="PHASE, or PHASE/ITEM.")]
 Slug = Annotated[str | None, Field(description="Its name; by default, made from its words.")]
 Session = Annotated[str | None, Field(description="Who is calling, when several agents share this server.")]
+Only = Annotated[list[str] | None, Field(description="Globs of the only paths that the work may touch.")]
+Never = Annotated[list[str] | None, Field(description="Globs of paths that the work may not touch.")]
 DryRun = Annotated[bool, Field(description="Show the diff, and write nothing.")]
 Ttl = Annotated[float, Field(description="How many minutes the claim lasts.")]
 
@@ -94,10 +97,13 @@ def plan_new(
     boundary: Annotated[str | None, Field(description="What must not happen.")] = None,
     links: Annotated[list[str] | None, Field(description="Issues, paths and addresses.")] = None,
     force: Annotated[bool, Field(description="Create it although a plan matches.")] = False,
+    only: Only = None,
+    never: Never = None,
     dry_run: DryRun = False,
 ) -> Json:
     """Start a plan. If one with this goal exists, it refuses and names the plan to continue."""
-    return _written(lambda changes: building.new_plan(changes, goal, slug, boundary, links or [], force), dry_run)
+    scope = Scope(only or [], never or [])
+    return _written(lambda edits: building.new_plan(edits, goal, slug, boundary, links or [], force, scope), dry_run)
 
 
 def plan_add_phase(
@@ -106,11 +112,14 @@ def plan_add_phase(
     slug: Slug = None,
     after: Annotated[str | list[str] | None, Field(description="Queue it behind these phases, and not last.")] = None,
     parallel: Annotated[bool, Field(description="In a derived queue, wait for nothing.")] = False,
+    only: Only = None,
+    never: Never = None,
     dry_run: DryRun = False,
 ) -> Json:
     """Draft a phase's prompt, and queue it."""
     waits = [after] if isinstance(after, str) else after or []
-    return _written(lambda changes: building.add_phase(changes, plan, title, slug, waits, parallel), dry_run)
+    scope = Scope(only or [], never or [])
+    return _written(lambda changes: building.add_phase(changes, plan, title, slug, waits, parallel, scope), dry_run)
 
 
 def plan_add_item(
@@ -120,10 +129,13 @@ def plan_add_item(
     should: Annotated[bool, Field(description="The phase can ship with this deferred.")] = False,
     kind: Literal["discovery", "implementation", "integration", "validation", "closeout"] | None = None,
     after: Annotated[list[str] | None, Field(description="What it waits for: ITEM, PHASE or PHASE/ITEM.")] = None,
+    verify: Annotated[str | None, Field(description="The shell command that proves it.")] = None,
     dry_run: DryRun = False,
 ) -> Json:
     """Add one provable action to a phase."""
-    return _written(lambda changes: building.add_item(changes, phase, title, id, should, kind, after or []), dry_run)
+    return _written(
+        lambda changes: building.add_item(changes, phase, title, id, should, kind, after or [], verify), dry_run
+    )
 
 
 def plan_next(
@@ -143,11 +155,15 @@ def plan_done(
     evidence: Annotated[
         list[str], Field(description="commit:SHA, test:PATH[::NAME], file:PATH, session:LOG-ID or url:ADDRESS.")
     ],
+    earlier: Annotated[str | None, Field(description="Why the work is older than its phase.")] = None,
     session: Session = None,
     dry_run: DryRun = False,
 ) -> Json:
-    """Mark an item done. It refuses evidence that does not resolve, and an item that is blocked or held by another."""
-    return _written(lambda changes: progress.done(changes, Caller(session), ref, evidence, DEFAULT_TTL), dry_run)
+    """Mark an item done. It refuses evidence that proves nothing, and an item that is blocked or held by another. It
+    runs nothing, so an item with `verify` needs `casp plan done REF --run` in a shell."""
+    return _written(
+        lambda changes: progress.done(changes, Caller(session), ref, evidence, DEFAULT_TTL, earlier), dry_run
+    )
 
 
 def plan_defer(

@@ -4,10 +4,14 @@ import os
 import re
 import zlib
 from datetime import date
+from typing import TYPE_CHECKING
 
 from casp_core.formats.frontmatter import find_block, read_frontmatter
 from casp_core.formats.yaml_writer import dump
-from casp_core.model.project import Project
+from casp_core.model.documents import Document
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
 
 TEMPLATES_FOLDER = "casp/templates"
 _SEAL = r"\n<!-- casp:scaffold ([0-9a-f]{8}) -->\s*\Z"
@@ -33,17 +37,53 @@ def is_unedited(text: str) -> bool:
     return sealed(unsealed(text)).strip() == text.strip()
 
 
-def template(project: Project, name: str) -> str:
+def template(project: "Project", name: str) -> str:
     path = f"{TEMPLATES_FOLDER}/{name}"
     if not project.tree.exists(path):
         return shipped(name)
     text = project.tree.read_text(path)
     # A fault is reported here, where it can be mended, and not in the file that would be made of it.
     read_frontmatter(text, path)
-    return unsealed(text)
+    # A copy that nobody has edited may be an earlier release's.
+    return shipped(name) if is_unedited(text) else unsealed(text)
 
 
-def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", phase: str = "") -> str:
+def own_lines(project: "Project", prompt: Document) -> list[str]:
+    """The lines of a prompt's body that no template gave it. Its title is one."""
+    names = ("session-prompt.md", "discussion-prompt.md")
+    known = set(_shapes("\n".join([*map(shipped, names), *(template(project, name) for name in names)]), ""))
+    lines = [line.strip() for line in unsealed(prompt.body).splitlines()]
+    return [
+        line
+        for line, shape in zip(lines, _shapes("\n".join([*lines, ""]), prompt.slug), strict=True)
+        if shape not in known
+    ]
+
+
+def _shapes(text: str, slug: str) -> list[str]:
+    """Each line without what `fill` puts into it."""
+    filled = (
+        rf"YYYY-MM-DD|\d{{4}}-\d\d-\d\d|<id>-<slug>|(?<=--slug )[^\s`]+|(?<!\S){re.escape(slug or '<phase-id>')}(?!\S)"
+    )
+    return [re.sub(filled, "", line).strip() for line in text.splitlines()]
+
+
+def is_untouched(project: "Project", prompt: Document) -> bool:
+    """Whether a prompt still has placeholders, and nothing of its own but its title."""
+    has_placeholder = re.search(r"(?m)^(?:- )?<[^<>!]+>[ \t]*$", prompt.body) is not None
+    return has_placeholder and all(line.startswith("# ") for line in own_lines(project, prompt))
+
+
+def fill(
+    text: str,
+    day: date,
+    slug: str,
+    *,
+    title: str = "",
+    serial: str = "",
+    phase: str = "",
+    more: dict[str, str] | None = None,
+) -> str:
     """One pass, so that nothing in a value is read as a placeholder. What has no value stays."""
     values = {
         "YYYY-MM-DD": str(day),
@@ -51,6 +91,7 @@ def fill(text: str, day: date, slug: str, *, title: str = "", serial: str = "", 
         "<id>-<slug>": slug,
         "<title>": " ".join(title.split()) or slug,
         "<phase-id>": phase,
+        **(more or {}),
     }
     span = find_block(text, TEMPLATES_FOLDER)
     body_start = span[2] if span else 0

@@ -1,0 +1,88 @@
+"""The items that a change marks done, and the evidence that it offers."""
+
+import posixpath
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from casp_core.git.origins import commits_after
+from casp_core.git.raw_log import LoggedCommit, raw_log
+from casp_core.git.repository import Repository
+from casp_core.model.evidence import path_and_names, split
+from casp_core.model.items import Item
+from casp_core.paths import ROOT_FILES
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
+
+
+class Claim(NamedTuple):
+    """A piece of evidence that the change under review offers for the first time."""
+
+    item: Item
+    """The item that offers it."""
+    text: str
+    """The evidence as it is written."""
+    kind: str
+    """What stands before its colon, in lower case."""
+    value: str
+    """What follows."""
+    cause: str | None
+    """Why it does not resolve."""
+    file: str | None
+    """The path that a `file:` or `test:` leads to."""
+    changed: list[str]
+    """The paths that a `commit:` changes. One beyond the project starts with `../`."""
+    is_older: bool
+    """Whether a `commit:` came before the one that added its phase's prompt."""
+    is_adoption: bool
+    """Whether a `commit:` is the one that brought casp into the repository."""
+
+
+class Claims:
+    def __init__(self, project: "Project") -> None:
+        self._project, self._offered = project, project.proof.change.new_evidence
+        self._resolved = project.evidence.resolve([item for item, _ in self._offered])
+        self._later: dict[str, set[str]] = {}
+
+    @cached_property
+    def _cited(self) -> dict[str, str]:
+        """The commit in history that each `commit:` comes to."""
+        cited = {text: (split(text), self._resolved[text]) for _, text in self._offered}
+        return {
+            t: r.landed or name.lower() for t, ((kind, name), r) in cited.items() if kind == "commit" and not r.cause
+        }
+
+    @cached_property
+    def _commits(self) -> dict[str, LoggedCommit]:
+        git = self._project.git
+        whole = Repository(git.require(), revision=git.head, history=git.history) if git.prefix else git
+        logged = raw_log(whole, set(self._cited.values()), "--no-walk", "-m", "--first-parent")
+        lengths = set(map(len, self._cited.values()))
+        return {commit.sha[:length]: commit for commit in logged for length in lengths}
+
+    def all(self) -> list[Claim]:
+        return [self._claim(item, text) for item, text in self._offered]
+
+    def _claim(self, item: Item, text: str) -> Claim:
+        project, (kind, value), found = self._project, split(text), self._resolved[text]
+        path = path_and_names(project, kind, value)[0] if kind in ("file", "test") else ""
+        file = project.tree.locate(path)[0] if path else None
+        claim = Claim(item, text, kind, value, found.cause, file, [], False, False)
+        if text not in self._cited or not (commit := self._commits.get(self._cited[text])):
+            return claim
+        edits = {posixpath.relpath(f"/{edit.path}", f"/{project.git.prefix}"): edit for edit in commit.files}
+        adds_root = any(not edits[path].old.strip("0") for path in ROOT_FILES if path in edits)
+        return claim._replace(
+            changed=list(edits),
+            is_older=commit.sha not in self._since_prompt(item),
+            is_adoption=adds_root and not (found.landed or project.git.shallow) and self._had_no_project(commit),
+        )
+
+    def _had_no_project(self, commit: LoggedCommit) -> bool:
+        return not self._project.at(next(iter(commit.parents), None)).has_state
+
+    def _since_prompt(self, item: Item) -> set[str]:
+        if item.path not in self._later:
+            birth = self._project.proof.birth_of(item.prompt)
+            self._later[item.path] = {birth.commit.sha, *commits_after(self._project.git, birth)} if birth else set()
+        return self._later[item.path]

@@ -1,0 +1,106 @@
+"""All that the PROOF rules ask. A change that claims nothing loads none of the code that answers them."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from casp_core.model.documents import Document
+from casp_core.model.items import Item
+from casp_core.model.proof.plan_change import PlanChange
+
+if TYPE_CHECKING:
+    from casp_core.git.origins import Birth
+    from casp_core.model.project import Project
+    from casp_core.model.proof.cited_tests import TouchedTest
+    from casp_core.model.proof.claims import Claim
+    from casp_core.model.proof.reverted import Reverted
+    from casp_core.model.proof.scopes import Stray
+    from casp_core.model.proof.shipments import Shipment, Vanished
+
+
+class Ledger:
+    """What one project's change under review claims, ships, drops and undoes."""
+
+    def __init__(self, project: "Project") -> None:
+        self._project, self.change = project, PlanChange(project)
+        self._births: dict[Document, Birth | None] = {}
+
+    def claims(self) -> "list[Claim]":
+        if not self.change.new_evidence:
+            return []
+        from casp_core.model.proof.claims import Claims
+
+        return Claims(self._project).all()
+
+    def shipments(self) -> "list[Shipment]":
+        if not self.change.shipped:
+            return []
+        from casp_core.model.proof.shipments import Shipment
+
+        return [Shipment(self._project, prompt) for prompt in self.change.shipped]
+
+    def vanished(self) -> "list[Vanished]":
+        if not self.change.prompts:
+            return []
+        from casp_core.model.proof.shipments import vanished
+
+        return list(vanished(self._project))
+
+    def touched_tests(self) -> "list[TouchedTest]":
+        if not (cited := self.citing("test")) or self._project.git.problem:
+            return []
+        from casp_core.model.proof.cited_tests import touched_tests
+
+        return list(touched_tests(self._project, cited))
+
+    def reverted(self) -> "list[Reverted]":
+        if not (cited := self.citing("commit")) or self._project.git.problem:
+            return []
+        from casp_core.model.proof.reverted import reverted
+
+        return list(reverted(self._project, cited))
+
+    def strays(self) -> "list[Stray]":
+        project = self._project
+        documents = (*project.queue.open, *(plan.document for plan in project.plans.plans.values()))
+        touched = (prompt for pair in self.change.prompts for prompt in pair if prompt)
+        has_plan_changed = any(path.startswith("casp/plans/") for path in self.change.paths)
+        if project.git.problem or not (has_plan_changed or any("scope" in d.meta for d in (*documents, *touched))):
+            return []
+        from casp_core.model.proof.scopes import Scopes
+
+        return list(Scopes(project).strays())
+
+    def citing(self, kind: str) -> list[tuple[Item, str]]:
+        """The done items' evidence of one kind."""
+        done = (item for item in self._project.plans.all_items if item.is_done and not item.is_removed)
+        return [(i, text) for i in done for text in i.evidence if text.partition(":")[0].strip().lower() == kind]
+
+    def birth_of(self, prompt: Document) -> "Birth | None":
+        from casp_core.git.origins import birth_of
+
+        if prompt not in self._births:
+            git, was = self._project.git, self.change.earlier.get(prompt) or prompt
+            paths = dict.fromkeys([self._project.tree.locate(prompt.path)[0], was.path])
+            births = [birth for path in paths if git.head and (birth := birth_of(git, path))]
+            self._births[prompt] = births[-1] if births else None
+        return self._births[prompt]
+
+    def changed_since(self, commit: str | None) -> list[str]:
+        """With no commit, every file."""
+        from casp_core.git.commits import changes_between
+
+        git = self._project.git
+        return git.changed(commit) if commit else [c.path for c in changes_between(git, None, git.resolve("HEAD"))]
+
+    @cached_property
+    def _undone(self) -> set[str]:
+        from casp_core.git.raw_log import raw_log
+
+        git, start = self._project.git, self.change.start
+        span = [git.head, f"^{start}"] if git.head and start else []
+        reverts = raw_log(git, span, "-E", '--grep=^(Revert "|This reverts commit )') if span else []
+        return {file.path for commit in reverts for file in commit.files}
+
+    def is_undone(self, path: str) -> bool:
+        """Whether a revert in the change touches a path."""
+        return path in self._undone

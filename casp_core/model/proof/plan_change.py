@@ -1,0 +1,113 @@
+"""How the plan differs from what it was where the change under review started."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from casp_core.model.documents import Document
+from casp_core.model.items import Item, items_in
+from casp_core.paths import join
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
+
+
+class Edited(NamedTuple):
+    """A prompt that the change touches. A side that lacks it is None."""
+
+    old: Document | None
+    new: Document | None
+
+
+class PlanChange:
+    """The working tree is part of the change, and so are a command's edits before they are written."""
+
+    def __init__(self, project: "Project") -> None:
+        self._project = project
+
+    @cached_property
+    def start(self) -> str | None:
+        """A first push publishes a project's past, so there the last commit alone makes claims."""
+        review = self._project.review
+        if self._project.git.problem or not self._project.git.head:
+            return None
+        return review.parent if review.is_first_push else review.start
+
+    @cached_property
+    def before(self) -> "Project":
+        return self._project.at(self.start)
+
+    @cached_property
+    def committed(self) -> list[str]:
+        """The paths that its commits change, taken as a whole."""
+        git = self._project.git
+        if git.problem or not git.head or self.start == git.head:
+            return []
+        if self.start:
+            return git.changed(self.start)
+        return [change.path for change in self._project.review.changes_since(None)]
+
+    @cached_property
+    def uncommitted_state(self) -> list[str]:
+        project, unwritten = self._project, self._project.tree.unwritten
+        return unwritten if project.git.problem else [*project.surface.uncommitted, *unwritten]
+
+    @cached_property
+    def uncommitted_code(self) -> list[str]:
+        """Slow in a large repository."""
+        project = self._project
+        return [path for path in project.git.status([""], ignored=False) if not project.state.owns(path)]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """All but the uncommitted code."""
+        return list(dict.fromkeys([*self.committed, *self.uncommitted_state]))
+
+    def _prompts_among(self, project: "Project") -> dict[str, Document]:
+        folder = project.state.sessions_dir
+        real = project.tree.locate(folder)[0]
+        names = (name for above, _, name in (path.rpartition("/") for path in self.paths) if above == real)
+        found = (project.documents.get(join(folder, name)) for name in names if name.lower().endswith(".md"))
+        return {prompt.path: prompt for prompt in found if prompt and prompt.stem[:1] != "."}
+
+    @cached_property
+    def prompts(self) -> list[Edited]:
+        project = self._project
+        real = project.tree.locate(project.state.sessions_dir)[0]
+        if not any(path.rpartition("/")[0] == real for path in self.paths):
+            return []
+        new, old = self._prompts_among(project), self._prompts_among(self.before) if self.before.has_state else {}
+        pairs = [Edited(old.pop(path), new.pop(path)) for path in list(new) if path in old]
+        if old and new:
+            from casp_core.model.proof.renames import renames
+
+            for was, now in renames(project, list(old.values()), list(new.values())):
+                pairs.append(Edited(old.pop(was.path), new.pop(now.path)))
+        return pairs + [Edited(None, p) for p in new.values()] + [Edited(p, None) for p in old.values()]
+
+    @cached_property
+    def earlier(self) -> dict[Document, Document | None]:
+        """For each prompt that the change touches, what it was."""
+        return {new: old for old, new in self.prompts if new}
+
+    @cached_property
+    def done_items(self) -> list[tuple[Item, Item | None]]:
+        """The done items of those prompts, each with what it was."""
+        found = []
+        for new, old in self.earlier.items():
+            if done := [item for item in self._project.plans.items_of(new) if item.is_done and not item.is_removed]:
+                were = items_in(old)
+                found += [(item, were.get(item.id.lower())) for item in done]
+        return found
+
+    @cached_property
+    def new_evidence(self) -> list[tuple[Item, str]]:
+        return [
+            (item, text)
+            for item, was in self.done_items
+            for text in item.evidence
+            if not (was and was.is_done and not was.is_removed and text in was.evidence)
+        ]
+
+    @cached_property
+    def shipped(self) -> list[Document]:
+        return [new for new, old in self.earlier.items() if new.status == "shipped" != (old and old.status)]

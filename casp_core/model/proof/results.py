@@ -1,0 +1,81 @@
+"""Finding a cited test among test results. Each runner names the place of a test in its own way."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from casp_core.formats.junit import ABSENT, FAILED, PASSED, SKIPPED, Case
+from casp_core.model.evidence import named_test, split
+
+_SCRIPT = r"\.[cm]?[jt]sx?$"
+_JVM = (".java", ".kt", ".scala", ".groovy")
+# What Jest and Vitest fill into the title of a parametrised test.
+_SLOT = r"%[sdifjop#$]|\$\{?[\w.]+\}?"
+
+
+class Results:
+    """The cases of some results files."""
+
+    def __init__(self, cases: Iterable[Case]) -> None:
+        self.cases = list(cases)
+        self._by_word: dict[str, list[Case]] = {}
+        for case in self.cases:
+            for word in set(re.findall(r"\w+", case.name)):
+                self._by_word.setdefault(word, []).append(case)
+
+    def outcome(self, test: str) -> str:
+        """Of a test or a whole file. A case that passed in one run may be skipped in another."""
+        path, names = named_test(split(test)[1] if split(test)[0] == "test" else test)
+        cases = self._named(path, names) if names else [case for case in self.cases if _is_in(case, path)]
+        ran = {(case.classname, case.name) for case in cases if case.outcome == PASSED}
+        if any(case.outcome == FAILED for case in cases):
+            return FAILED
+        if not ran:
+            return SKIPPED if cases else ABSENT
+        return SKIPPED if names and any((case.classname, case.name) not in ran for case in cases) else PASSED
+
+    def _named(self, path: str, names: list[str]) -> list[Case]:
+        *outer, name = (" ".join(name.split()) for name in names)
+        is_script = re.search(_SCRIPT, path) is not None
+        parts = re.split(_SLOT, name) if is_script else [name]
+        title = ".+".join(map(re.escape, parts))
+        start = r"(?:^|(?<= ))" if is_script else r"(?:^|(?<=::)|(?<=\.))"
+        is_test = re.compile(rf"{start}{title}$" if is_script else rf"{start}{title}(?:[\[({{].*)?$", re.DOTALL).search
+        words = re.findall(r"\w+", name) if len(parts) == 1 else []
+        near = min((self._by_word.get(word, []) for word in words), key=len, default=self.cases)
+
+        def within(cases: list[Case], groups: list[str]) -> list[Case]:
+            placed = (case for case in cases if _is_in(case, path) is not False)
+            return [case for case in placed if all(_has_group(case, group) for group in groups)]
+
+        # A name that is no test's may be that of a class or a `describe`.
+        return within([case for case in near if is_test(case.name)], outer) or within(self.cases, [*outer, name])
+
+
+def _has_group(case: Case, group: str) -> bool:
+    enclosing = f"{case.classname} {case.name.partition('[')[0]}"
+    return re.search(rf"(?<!\w){re.escape(group)}(?=[ .:$/])", enclosing) is not None
+
+
+def _is_in(case: Case, path: str) -> bool | None:
+    """Whether the case comes from that file. None where the results do not say."""
+    module, extension = posixpath.splitext(path)
+    folders = module.split("/")
+    if extension == ".py" and case.classname:
+        dotted = case.classname.split(".")
+        return any(_share_an_end(dotted[: n + 1], folders) for n, part in enumerate(dotted) if part == folders[-1])
+    if extension in _JVM:
+        return _share_an_end(case.classname.partition("$")[0].split("."), folders)
+    if extension == ".go":
+        return len(folders) == 1 or case.classname.rpartition("/")[2] == folders[-2]
+    if extension == ".rs":
+        modules = f"{case.classname}::{case.name}".split("::")
+        return folders[-1] in modules or (None if folders[-1] in ("lib", "main", "mod") else False)
+    files = (text for text in (case.file, case.classname, case.suite) if text.endswith(extension or "/"))
+    named = next(files, None) or next((text for text in (case.file, case.classname) if re.search(_SCRIPT, text)), None)
+    return _share_an_end(named.removeprefix("./").split("/"), path.split("/")) if named else None
+
+
+def _share_an_end(one: list[str], other: list[str]) -> bool:
+    """Runners start their paths at a root of their own."""
+    return all(a == b for a, b in zip(reversed(one), reversed(other), strict=False))

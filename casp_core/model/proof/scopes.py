@@ -1,0 +1,168 @@
+"""Which commits of a change were made for which phase, and the paths that they touch outside its scope."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from casp_core.errors import Malformed
+from casp_core.formats.frontmatter import read_frontmatter
+from casp_core.git.raw_log import FileEdit, LoggedCommit, blobs, raw_log
+from casp_core.model.documents import Document, plain_status
+from casp_core.model.evidence import split
+from casp_core.model.items import is_set
+from casp_core.model.scope import Scope, scope_of
+from casp_core.paths import PLANS_FOLDER
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
+
+_BEGUN, _ADVANCED, _ENDED = range(3)
+_UNCOMMITTED = "the working tree"
+
+
+class Stray(NamedTuple):
+    """A path that was changed for a phase, and lies outside its scope."""
+
+    path: str
+    """The path."""
+    phase: str
+    """The phase's id."""
+    made_in: str
+    """A commit's short id, or `the working tree`."""
+    cause: str
+    """What the scope says."""
+
+
+class _Stage(NamedTuple):
+    """How far a phase has come, in one version of its prompt."""
+
+    status: str
+    done: int
+
+    def step_from(self, earlier: "_Stage") -> int | None:
+        if self.status != earlier.status and self.status == "shipped":
+            return _ENDED
+        if self.status != earlier.status and self.status == "in-progress":
+            return _BEGUN
+        return _ADVANCED if self.done > earlier.done else None
+
+
+def _stage(content: bytes) -> _Stage:
+    try:
+        meta = read_frontmatter(content.decode(errors="replace"), "") or {}
+    except Malformed:
+        meta = {}
+    items = meta["items"] if isinstance(meta.get("items"), list) else []
+    return _Stage(plain_status(meta.get("status")), sum(is_set(i.get("done")) for i in items if isinstance(i, dict)))
+
+
+class Scopes:
+    """A commit is a phase's if an item cites it, or if one of those who advance the phase made it along the way."""
+
+    def __init__(self, project: "Project") -> None:
+        self._project, self._change = project, project.proof.change
+        running = [prompt for prompt in project.queue.open if prompt.status == "in-progress"]
+        self._prompts = list(dict.fromkeys([*self._change.earlier, *running]))
+
+    def _scopes(self, prompt: Document) -> list[Scope]:
+        """The phase's and its plan's, as they were where the change started, or else as they are."""
+        project, change = self._project, self._change
+        old = change.earlier.get(prompt, prompt)
+        found = [(old and scope_of(old)) or scope_of(prompt)]
+        for slug in {
+            str(each.meta["plan"]).strip().lower() for each in (old, prompt) if each and each.meta.get("plan")
+        }:
+            plan = project.plans.plans.get(slug)
+            path = plan.document.path if plan else f"{PLANS_FOLDER}/{slug}.md"
+            was = change.before.documents.get(path) if path in change.paths else None
+            found.append((was and scope_of(was)) or (plan and scope_of(plan.document)) or None)
+        return list(filter(None, found))
+
+    def strays(self) -> Iterator[Stray]:
+        scopes = {prompt: self._scopes(prompt) for prompt in self._prompts}
+        if not any(scopes.values()):
+            return
+        project, change = self._project, self._change
+        unreported = {path for path in (*change.committed, *change.uncommitted_code) if not project.state.owns(path)}
+        for commit, phases in self._attributed():
+            for path in (file.path for file in commit.files if file.path in unreported):
+                causes = [next(filter(None, (scope.forbids(path) for scope in scopes[p])), None) for p in phases]
+                if causes and all(causes):
+                    unreported.remove(path)
+                    made_in = commit.sha[:10] or _UNCOMMITTED
+                    yield Stray(path, project.queue.id_of(phases[0]), made_in, causes[0] or "")
+
+    @cached_property
+    def _commits(self) -> list[LoggedCommit]:
+        """Oldest first, and then the working tree."""
+        git, start = self._project.git, self._change.start
+        span = [git.head, *([f"^{start}"] if start else [])] if git.head else []
+        logged = raw_log(git, span)[::-1] if span else []
+        uncommitted = [FileEdit(path, "", "") for path in self._change.uncommitted_code]
+        return [*logged, LoggedCommit("", [], 0, "", git.author or "", "", "", uncommitted)]
+
+    @cached_property
+    def _steps(self) -> list[dict[Document, int]]:
+        """For each commit, the phases that it begins, advances or ships."""
+        tree, earlier = self._project.tree, self._change.earlier
+        paths = {old.path: new for new, old in earlier.items() if old} | {tree.locate(p.path)[0]: p for p in earlier}
+        edits = [[file for file in commit.files if file.path in paths] for commit in self._commits]
+        contents = blobs(self._project.git, (file.new for files in edits for file in files))
+        before = self._change.before.tree
+        stages = {new: _stage(before.read_bytes(old.path) if old else b"") for new, old in earlier.items()}
+        versions = [{paths[file.path]: contents[file.new] for file in files if contents[file.new]} for files in edits]
+        versions[-1] = {prompt: tree.read_bytes(prompt.path) for prompt in earlier if prompt.readable}
+        steps: list[dict[Document, int]] = []
+        for version in versions:
+            steps.append({})
+            for prompt, content in version.items():
+                if (step := (stage := _stage(content)).step_from(stages[prompt])) is not None:
+                    steps[-1][prompt] = step
+                stages[prompt] = stage
+        return steps
+
+    @cached_property
+    def _cited(self) -> tuple[dict[str, list[Document]], set[str]]:
+        """The phases that cite each commit, and the commits that stand in for others."""
+        offered = [(item, text) for item, text in self._change.new_evidence if split(text)[0] == "commit"]
+        resolved, citing = self._project.evidence.resolve([item for item, _ in offered]), dict[str, list[Document]]()
+        for item, text in offered:
+            sha = resolved[text].landed or self._project.git.sha(split(text)[1])
+            citing.setdefault(sha or text, []).append(item.prompt)
+        closed = self._project.surface.landed(self._project.state.text("last_commit"))
+        return citing, set(filter(None, [closed, *(found.landed for found in resolved.values())]))
+
+    def _workers(self, prompt: Document) -> set[str]:
+        authors = [commit for commit, steps in zip(self._commits, self._steps, strict=True) if prompt in steps]
+        git = self._project.git
+        if git.head and (self._change.earlier.get(prompt, prompt) or prompt).status == "in-progress":
+            authors += raw_log(git, [self._change.start or git.head], "-1", "--no-patch", paths=[prompt.path])
+        return {name for commit in authors for name in (commit.author, commit.email) if name}
+
+    def _is_at_work(self, prompt: Document) -> bool:
+        """Whether a phase was already in progress where the change started, and this is its branch."""
+        old, review = self._change.earlier.get(prompt, prompt), self._project.review
+        if not (old and old.status == "in-progress"):
+            return False
+        is_advanced = any(prompt in steps for steps in self._steps)
+        return is_advanced or (
+            not review.is_request and review.branch == old.meta.get("branch", review.branches.default)
+        )
+
+    def _attributed(self) -> Iterator[tuple[LoggedCommit, list[Document]]]:
+        review, (citing, stand_ins) = self._project.review, self._cited
+        is_topic = review.is_request or review.branch != review.branches.default
+        running, latest = list(filter(self._is_at_work, self._prompts)), list[Document]()
+        workers = {p: self._workers(p) for p in {*running, *(prompt for steps in self._steps for prompt in steps)}}
+        for n, (commit, steps) in enumerate(zip(self._commits, self._steps, strict=True)):
+            coming = next(filter(None, self._steps[n + 1 :]), {})
+            # Work comes before the `done` or `ship` that records it, and a review's fixes come after.
+            around = (
+                running or [p for p, step in coming.items() if step != _BEGUN] or latest * (is_topic and not coming)
+            )
+            own = [prompt for prompt in around if not workers[prompt].isdisjoint((commit.author, commit.email))]
+            running = [p for p in dict.fromkeys([*running, *steps]) if steps.get(p) != _ENDED]
+            latest = list(steps) or latest
+            # A squash also holds the commits of others, and was judged commit by commit before it landed.
+            if is_topic or not (steps and commit.sha in stand_ins):
+                yield commit, citing.get(commit.sha) or list(dict.fromkeys([*steps, *own]))

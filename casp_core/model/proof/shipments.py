@@ -1,0 +1,111 @@
+"""The phases that a change ships, and the work that it drops."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from casp_core.git.origins import first_holding
+from casp_core.model.documents import Document
+from casp_core.model.items import Item, items_in
+from casp_core.model.logs import cited_paths
+from casp_core.model.template_files import is_unedited, is_untouched
+
+if TYPE_CHECKING:
+    from casp_core.model.project import Project
+
+BEGUN_KEYS = ("started_at", "begun")
+
+
+class Shipment:
+    """A phase that the change under review ships."""
+
+    prompt: Document
+    """Its prompt."""
+    phase: str
+    """Its id."""
+
+    def __init__(self, project: "Project", prompt: Document) -> None:
+        self._project, self.prompt, self.phase = project, prompt, project.queue.id_of(prompt)
+        self._items = [item for item in project.plans.items_of(prompt) if item.is_done and not item.is_removed]
+
+    def __repr__(self) -> str:
+        return f"Shipment({self.phase!r})"
+
+    @property
+    def logs(self) -> list[Document]:
+        """Those of the logs that it names which can be read."""
+        found = map(self._project.documents.get, cited_paths(self.prompt))
+        return [log for log in found if log and log.readable and not log.error]
+
+    @property
+    def was_begun(self) -> bool:
+        """Whether `casp work` began it."""
+        return any(map(self.prompt.meta.get, BEGUN_KEYS))
+
+    @property
+    def is_template(self) -> bool:
+        """Whether its prompt is a template that nobody has filled in, with no item done."""
+        return not self._items and is_untouched(self._project, self.prompt)
+
+    @cached_property
+    def has_work(self) -> bool:
+        """Whether anything outside the state surface has changed since it was begun; with items done, drafted."""
+        project, git = self._project, self._project.git
+        if git.head and not all(map(project.state.owns, project.proof.changed_since(self._start()))):
+            return True
+        return bool(project.proof.change.uncommitted_code)
+
+    def _start(self) -> str | None:
+        git, birth = self._project.git, self._project.proof.birth_of(self.prompt)
+        if not birth:
+            return git.head
+        if self._items:
+            first = birth.commit
+        elif self.was_begun:
+            if not (begun := first_holding(git, birth, f"^({'|'.join(BEGUN_KEYS)}) *:")):
+                return git.head
+            first = begun
+        # A squash adds the prompt, the work and the shipping in one commit.
+        elif (first := birth.commit) != first_holding(git, birth, "^status *:.*shipped"):
+            return first.sha
+        return next(iter(first.parents), None)
+
+    @cached_property
+    def stale(self) -> list[Item]:
+        """Its items whose runs passed on other code. Once shipping is committed there are none, since code moves on."""
+        project, proved = self._project, [item for item in self._items if item.receipts]
+        if not proved or project.tree.locate(self.prompt.path)[0] not in project.proof.change.uncommitted_state:
+            return []
+        committed = project.at(project.git.head).documents.get(self.prompt.path)
+        if committed and committed.status == "shipped":
+            return []
+        from casp_core.model.proof.runs import code_digest
+
+        code = code_digest(project)
+        return [item for item in proved if any(receipt.code != code for receipt in item.receipts)]
+
+
+class Vanished(NamedTuple):
+    """An item or an open prompt that the change under review deletes."""
+
+    ref: str
+    """`<phase>` or `<phase>/<item>`."""
+    path: str
+    """The prompt."""
+    by_revert: bool
+    """Whether a revert in the change touches that prompt."""
+
+
+def vanished(project: "Project") -> Iterator[Vanished]:
+    """A shipped or archived prompt may be deleted whole, and so may the one that `casp init` wrote."""
+    change, plans = project.proof.change, project.plans
+    for old, new in change.prompts:
+        if old and new and not new.error and all(fault.path != new.path for fault in plans.faults):
+            kept, phase = plans.items.get(new, {}), project.queue.id_of(new)
+            for name, item in items_in(old).items():
+                if name not in kept and not item.is_removed:
+                    yield Vanished(f"{phase}/{item.id}", new.path, project.proof.is_undone(new.path))
+        elif old and not new and old.is_open and not is_unedited(change.before.tree.read_text(old.path)):
+            phase = change.before.queue.id_of(old)
+            if phase not in project.queue_state.shipped or any(item.is_open for item in items_in(old).values()):
+                yield Vanished(phase, old.path, project.proof.is_undone(old.path))
