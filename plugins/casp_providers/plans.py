@@ -17,6 +17,15 @@ class Deferred(NamedTuple):
     """Its prompt."""
 
 
+class NewlyDone(NamedTuple):
+    """An item that the change under review marks done."""
+
+    item: Item
+    """The item."""
+    was: Item | None
+    """What it was where the change started. Null if the change adds it."""
+
+
 class Plans(casp.Provider):
     """Work plans and their items."""
 
@@ -53,14 +62,9 @@ class Plans(casp.Provider):
         return self.project.evidence.unproven(self.items)
 
     @casp.fact
-    def newly_done(self) -> list[Item]:
+    def newly_done(self) -> list[NewlyDone]:
         """The items that the change under review marks done."""
-        return [item for item, was in self.project.proof.change.done_items if not (was and was.is_done)]
-
-    @casp.fact
-    def was(self, item: Item) -> Item | None:
-        """A done item as it was where the change started. Null if the change adds it."""
-        return dict(self.project.proof.change.done_items).get(item, item)
+        return [NewlyDone(item, was) for item, was in self.project.proof.change.done_items if not (was and was.is_done)]
 
     @casp.fact
     def claims(self) -> list[casp.Claim]:
