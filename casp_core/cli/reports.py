@@ -1,5 +1,6 @@
 """Printing a verdict in the format that was asked for."""
 
+import os
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,10 @@ from casp_core.cli.output import say, say_json, style_for
 from casp_core.engine.finding import Report
 from casp_core.engine.runner import Runner, incomplete
 from casp_core.errors import CaspError, UsageError
+from casp_core.git import refs
+from casp_core.git.repository import Repository
 from casp_core.render.findings import Part, report_text, series_text
+from casp_core.text import suggestion
 
 if TYPE_CHECKING:
     from casp_core.engine.catalog import Entry
@@ -58,6 +62,15 @@ class Printer:
         else:
             say(ci.github(parts))
             say([f"casp: {change}" for change in ci.changes_judged(parts)], sys.stderr)
+
+
+def note_unknown_branch(branch: str | None, folder: str = ".") -> None:
+    """A mistyped --branch would skip that branch's rules without a word."""
+    if branch and not (git := Repository(os.path.realpath(folder))).problem:
+        name = refs.plain_branch(git, branch.removeprefix("refs/heads/"))
+        if name not in (known := refs.branch_names(git)):
+            hint = suggestion(name, sorted(known)) or "it is judged as a new one"
+            say([f"casp: --branch {branch} names no branch that is known here; {hint}"], sys.stderr)
 
 
 def _rule_help(runner: Runner | None) -> "Iterable[Entry]":

@@ -164,7 +164,11 @@ class Runner:
             if matching and all(map(self.policy.is_off, matching)):
                 raise UsageError(f"--only '{glob}' matches only rules that casp/config.yaml turns off")
             codes.update(matching)
-        return [rule for code, rule in self.rule_set.rules.items() if code in codes]
+        rules = [rule for code, rule in self.rule_set.rules.items() if code in codes]
+        idle = [rule for rule in rules if _reads_git(rule) or self.policy.is_off(rule.code)]
+        if rules and self.project.repository is None and len(idle) == len(codes):
+            raise UsageError("--only names only rules that read git, which --no-git skips")
+        return rules
 
     def _run_all(self, rules: list[Predicate]) -> dict[str, list[Finding] | None]:
         # git is already at work in other processes, so the rules that wait for it go last.

@@ -96,6 +96,8 @@ class Settings:
     def _rule_paths(self, value: Any, place: Place) -> None:
         self.rule_paths = []
         for path, where in self._texts(value, place).items():
+            if self._project.tree.exists(path) and not self._project.exists(path):
+                self._refuse(where, f"no clone has '{path}', which is empty or ignored", "commit a file in it")
             if not self._project.tree.exists(path):
                 self._refuse(where, f"the project has nothing at '{path}'", "name a folder of rules inside the project")
             elif self._project.tree.kind(path) == FILE and not path.lower().endswith(".casp"):

@@ -13,7 +13,9 @@ PROTOCOL_KEYS = frozenset(
 
 _OPENING = r"\ufeff?---[ \t]*(?:\r\n?|\n)"
 # Below blank lines or a comment, the dashes could be a rule across the page, so a key must follow.
-_LATE_OPENING = r"(?s)\ufeff?(?:\s|<!--.*?-->)++---[ \t]*(?:\r\n?|\n)(?=\s*[\w-]+:\s)"
+# A YAML comment could be a heading, so after one the key must not start like a sentence.
+_FIRST_KEY = r"""(?:(?:\s*#[^\r\n]*+)++\s*+(?![A-Z]))?\s*(?:[\w-]+|"[^"\n]+"|'[^'\n]+') *:\s"""
+_LATE_OPENING = rf"(?s)\ufeff?(?:\s|<!--.*?-->)++---[ \t]*(?:\r\n?|\n)(?={_FIRST_KEY})"
 _CLOSING = r"(?<=[\r\n])---[ \t]*(?:\r\n?|\n|\Z)"
 _SIMPLE_LINE = r"(?ma)^([a-z_]{1,99}): +(\w[\w./-]*(?: [\w./-]+)*) *\n"
 

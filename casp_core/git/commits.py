@@ -135,7 +135,7 @@ class Commit:
 
     @cached_property
     def changes(self) -> list[Change]:
-        """What it changes in the project, compared with its first parent."""
+        """What it changes in the project. Of a merge in a list of commits, only what none of its parents has."""
         if self._series and (known := self._series.changes.get(self.sha)) is not None:
             return known
         parent = self.parents[0] if self.parents else None
@@ -159,17 +159,43 @@ class Trailers(dict[str, list[str]]):
         return super().__contains__(str(key).capitalize())
 
 
-class Series:
-    """Commits whose changes are asked of git all at once."""
+class _MergeChange(Change):
+    """A file that a merge took from none of its parents as it was."""
 
-    def __init__(self, repository: Repository, first_parents: dict[str, str]) -> None:
-        self._repository, self._first_parents = repository, first_parents
+    def __init__(self, against_first: Change, against_other: Change) -> None:
+        vars(self).update(vars(against_first))
+        self._first, self._other = against_first, against_other
+
+    @property
+    def added_lines(self) -> list[str]:
+        new_to_other = set(self._other.added_lines)
+        return [line for line in self._first.added_lines if line in new_to_other]
+
+
+class Series:
+    """Commits whose changes are asked of git all at once.
+
+    What a merge brings in is the work of other commits, which are in the series or come before it.
+    """
+
+    def __init__(self, repository: Repository, parents: dict[str, list[str]]) -> None:
+        self._repository, self._parents = repository, parents
+
+    def _against(self, nth: int) -> dict[str, list[Change]]:
+        """The changes of each commit that has such a parent."""
+        pairs = {sha: parents[nth] for sha, parents in self._parents.items() if len(parents) > nth}
+        asked = "".join(f"{sha} {parent}\n" for sha, parent in pairs.items())
+        output = self._repository.process.piped(asked.encode(), *_diff(self._repository, "--stdin"))
+        return {sha: [] for sha in pairs} | _parse(self._repository, os.fsdecode(output))
 
     @cached_property
     def changes(self) -> dict[str, list[Change]]:
-        asked = "".join(f"{sha} {parent}\n" for sha, parent in self._first_parents.items())
-        output = self._repository.process.piped(asked.encode(), *_diff(self._repository, "--stdin"))
-        return {sha: [] for sha in self._first_parents} | _parse(self._repository, os.fsdecode(output))
+        changes = self._against(0)
+        for nth in range(1, max(map(len, self._parents.values()))):
+            for sha, others in self._against(nth).items():
+                by_path = {path: other for other in others for path in (other.old_path, other.path)}
+                changes[sha] = [_MergeChange(own, by_path[own.path]) for own in changes[sha] if own.path in by_path]
+        return changes
 
 
 def changes_between(repository: Repository, older: str | None, newer: str) -> list[Change]:

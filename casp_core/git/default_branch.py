@@ -3,9 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from casp_core.git import refs
 from casp_core.git.repository import Repository
 
 _USUAL = ("main", "master", "trunk", "develop")
+_ORIGINAL = "upstream"
+"""The remote that a fork was made from."""
 _LIST = ("for-each-ref", "--format=%(objectname) %(refname) %(HEAD)%(symref) %(upstream)")
 _LIKELY = (*_LIST, "refs/heads", *(f"refs/remotes/*/{name}" for name in ("HEAD", *_USUAL)))
 _BIRTHS = ("log", "-g", "--branches", "--format=%gD", "-E", r"--grep-reflog=^(commit \(initial\)|clone):")
@@ -33,8 +36,9 @@ def _parse(line: str) -> Ref:
 class Branches:
     """A repository's branches. The usual names are looked at first, since there may be thousands of others."""
 
-    def __init__(self, repository: Repository, default: str | None = None) -> None:
-        self._repository, self._given = repository, default
+    def __init__(self, repository: Repository, default: str | None = None, remote: str | None = None) -> None:
+        """`remote` is the one that is pushed to."""
+        self._repository, self._given, self._remote = repository, default, remote
 
     def start(self) -> None:
         self._repository.process.start(*_LIKELY)
@@ -57,21 +61,55 @@ class Branches:
     def local(self, name: str | None) -> Ref | None:
         return next((ref for ref in self._likely if ref.name == name and not ref.remote), None)
 
+    def _copies(self, name: str | None) -> dict[str, str]:
+        """The commit at which each remote has a branch."""
+        listed = self._likely if name in _USUAL else self.fetched
+        return {ref.remote: ref.sha for ref in listed if ref.remote and ref.name == name}
+
     def published(self, name: str | None) -> list[str]:
-        """The commits at which the remotes have a branch. A fork's copy may be far behind the original's."""
-        refs = self._likely if name in _USUAL else self.fetched
-        commits = [ref.sha for ref in refs if ref.remote and ref.name == name]
-        if not commits and (local := self.local(name)) and (local.upstream or "").startswith("refs/remotes/"):
-            commits = list(filter(None, [self._repository.sha(local.upstream or "")]))
-        return commits
+        """The commits at which a branch is out already: on its own remote, and on the one that was forked."""
+        return [*filter(None, [self._own_copy(name)]), *self.inherited(name)]
+
+    def inherited(self, name: str | None) -> list[str]:
+        """The original's copy of a branch, which a fork's may be far behind."""
+        return [sha for remote, sha in self._copies(name).items() if remote == _ORIGINAL]
+
+    def _own_copy(self, name: str | None) -> str | None:
+        """On the remote that is pushed to; else on the one that the branch tracks; else on origin."""
+        git, copies = self._repository, self._copies(name)
+        if self._remote in copies:
+            return copies[self._remote]
+        if self._remote and self._remote in refs.remotes(git):
+            # A remote with a slash in its name is not among the copies.
+            return git.sha(f"refs/remotes/{self._remote}/{name}")
+        local = self.local(name)
+        tracked = local.upstream if local and (local.upstream or "").startswith("refs/remotes/") else None
+        for remote in (tracked.split("/")[2] if tracked else "origin", "origin"):
+            if remote in copies:
+                return copies[remote]
+        if copies and "origin" not in refs.remotes(git):
+            return next(iter(copies.values()))
+        return git.sha(tracked) if tracked else None
 
     @cached_property
-    def default(self) -> str | None:
+    def _named_default(self) -> str | None:
+        """As CI or a remote's HEAD says."""
         heads = sorted(
             (ref for ref in self._likely if ref.remote and ref.stands_for), key=lambda r: r.remote != "origin"
         )
-        if name := self._given or (heads[0].stands_for if heads else None):
-            return name
+        return self._given or (heads[0].stands_for if heads else None)
+
+    @property
+    def may_lack_default(self) -> bool:
+        """Whether the default is only a guess among the few branches that this clone was told to fetch."""
+        if self._named_default or self.default in _USUAL[:-1]:
+            return False
+        return self._repository.shallow or refs.fetches_some_branches(self._repository)
+
+    @cached_property
+    def default(self) -> str | None:
+        if self._named_default:
+            return self._named_default
         on_remotes = {ref.name for ref in self._likely if ref.remote}
         if name := next((name for name in _USUAL if name in on_remotes), None):
             return name

@@ -15,13 +15,13 @@ class LogEntry(NamedTuple):
     sha: str
     short: str
     subject: str
-    first_parent: str
+    parents: list[str]
 
 
 def _log(repository: Repository, *arguments: str) -> list[LogEntry]:
     lines = repository.process.formatted("rev-list", "--format=%H %h %P%x00%s", *arguments)
     rows = ((ids.split(), subject) for ids, _, subject in (line.partition("\0") for line in lines))
-    return [LogEntry(ids[0], ids[1], subject, "".join(ids[2:3])) for ids, subject in rows]
+    return [LogEntry(ids[0], ids[1], subject, ids[2:]) for ids, subject in rows]
 
 
 def commits_between(repository: Repository, older: str, newer: str) -> list[LogEntry]:
@@ -86,4 +86,5 @@ def first_touching(repository: Repository, *patterns: str) -> LogEntry | None:
     paths = [f":(glob,icase){folder}{pattern}" for pattern in patterns]
     entries = _log(repository, "--topo-order", repository.resolve("HEAD"), "--", *paths)
     # Under a list of paths, git names as parent the nearest ancestor that touches them too.
-    return entries[-1]._replace(first_parent=repository.sha(f"{entries[-1].sha}^") or "") if entries else None
+    parent = repository.sha(f"{entries[-1].sha}^") if entries else None
+    return entries[-1]._replace(parents=[parent] if parent else []) if entries else None

@@ -34,6 +34,20 @@ def remotes(repository: Repository) -> list[str]:
     return repository.process.text("remote").split()
 
 
+def fetches_some_branches(repository: Repository) -> bool:
+    """Whether every remote is set to fetch only branches that are named, as after `clone --single-branch`."""
+    refspecs = repository.process.maybe("config", "--get-regexp", r"^remote\..*\.fetch$")
+    return refspecs is not None and "*" not in refspecs
+
+
+def plain_branch(repository: Repository, name: str) -> str:
+    """`main` for `origin/main`, unless a branch has that whole name."""
+    if "/" not in name or repository.problem or name in branch_names(repository):
+        return name
+    short = name.removeprefix("refs/").removeprefix("remotes/")
+    return next((short[len(remote) + 1 :] for remote in remotes(repository) if short.startswith(f"{remote}/")), name)
+
+
 def local_tips(repository: Repository) -> dict[str, str]:
     """The id that each local branch and tag names, by the ref's full name."""
     lines = repository.process.text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags")

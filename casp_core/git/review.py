@@ -24,6 +24,10 @@ class Span(NamedTuple):
 
 
 ALONE, WHOLE = "this commit alone", "the whole history"
+_NO_DEFAULT = (
+    "this shallow or single-branch clone lacks the default branch; "
+    "fetch it, and name it with `git remote set-head` or --base"
+)
 
 
 class Review:
@@ -31,15 +35,15 @@ class Review:
 
     def __init__(self, repository: Repository, target: Target) -> None:
         self._repository, self._target = repository, target
-        self.branches = Branches(repository, target.default_branch)
+        self.branches = Branches(repository, target.default_branch, target.remote)
 
     @property
     def branch(self) -> str | None:
         """The branch that the change is for."""
         repository = self._repository
-        if self._target.branch or repository.revision or not repository.head:
-            return self._target.branch or repository.branch
-        return self.branches.checked_out
+        if self._target.branch:
+            return refs.plain_branch(repository, self._target.branch)
+        return repository.branch if repository.revision or not repository.head else self.branches.checked_out
 
     @cached_property
     def span(self) -> Span | None:
@@ -70,6 +74,8 @@ class Review:
             later = git.merge_base(head, named, *self.branches.published(self.branch))
             return later if later and later != head else named, f"the request to merge into {self.branch}"
         default = self.branches.default
+        if self.branch and self.branches.may_lack_default:
+            raise MissingHistory(_NO_DEFAULT)
         if self.branch != default and (base := self._fork_from(default, head)):
             # A commit that the default branch already holds is on no other branch.
             return (None, ALONE) if base == head and not self.branch else (base, f"the branch since it left {default}")
@@ -89,10 +95,11 @@ class Review:
     def _fork_from(self, default: str | None, head: str) -> str | None:
         commits, local = self.branches.published(default), self.branches.local(default)
         # A push also publishes whatever the default branch holds here alone.
-        if not commits and local and not (self._target.is_push and not self.branches.fetched):
+        if not commits and local and not self._target.in_hook:
             commits = [local.sha]
-        if default and not commits and self.branch and self._repository.shallow:
-            raise MissingHistory(f"this shallow clone lacks {default}; fetch it, or use fetch-depth: 0 in CI")
+        if default and not commits and self.branch and (self._repository.shallow or self._target.default_branch):
+            clone = "shallow clone" if self._repository.shallow else "clone"
+            raise MissingHistory(f"this {clone} lacks {default}; fetch it, or use fetch-depth: 0 in CI")
         return self._shared_with(head, commits, default)
 
     def _unpublished(self, head: str) -> tuple[str | None, str]:
@@ -101,25 +108,24 @@ class Review:
         replaced = git.sha(target.replaces) if target.replaces else None
         if target.replaces and not replaced and git.shallow:
             git.resolve(target.replaces)
-        if replaced and (base := self._shared_with(head, [replaced], self.branch)):
+        inherited = self.branches.inherited(self.branch)
+        if replaced and (base := self._shared_with(head, [replaced, *inherited], self.branch)):
             return base, "what this push adds"
         published = self.branches.published(self.branch) if self.branch else []
-        if (base := self._shared_with(head, published, self.branch)) and not (base == head and target.is_push):
+        # In CI the remote has the push already, so its copy does not say what the push added.
+        is_before_push = not target.is_push or (target.in_hook and (target.replaces or head in inherited))
+        if (base := self._shared_with(head, published, self.branch)) and (base != head or is_before_push):
             return base, "what is not pushed yet"
-        if base and target.replaces:
-            # A forced push has replaced commits that this clone never had.
-            return None, ALONE
         local = self.branches.local(self.branch)
         if local and not local.is_checked_out and not (git.revision or target.is_push):
             return self._shared_with(head, [local.sha], self.branch), f"what {self.branch} does not have"
         if not (target.is_push or (self.branch and refs.remotes(git))):
             return None, ALONE
         first = log.first_touching(git, "**/*.casp", CONFIG_FILE) or log.first_touching(git, STATE_FILE)
-        return (
-            (first.first_parent, "a first push, from where the rules begin")
-            if first and first.first_parent
-            else (None, WHOLE)
-        )
+        if not (first and first.parents):
+            return None, WHOLE
+        push = "a push over commits that this clone lacks" if target.replaces and not replaced else "a first push"
+        return first.parents[0], f"{push}, from where the rules begin"
 
     def commits_since(self, base: str | None) -> list[Commit]:
         """Oldest first. With no base, those of the change under review."""
@@ -129,7 +135,7 @@ class Review:
         if not base and self.span and self.span.reason != WHOLE:
             return [Commit(git, self.span.head)]
         entries = log.commits_since(git, base)[::-1]
-        series = Series(git, {entry.sha: entry.first_parent for entry in entries if entry.first_parent})
+        series = Series(git, {entry.sha: entry.parents for entry in entries})
         return [Commit(git, entry.sha, entry.short, series) for entry in entries]
 
     def changes_since(self, base: str | None) -> list[Change]:

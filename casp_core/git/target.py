@@ -20,6 +20,10 @@ class Target(NamedTuple):
     """What the branch held before the push."""
     default_branch: str | None = None
     is_push: bool = False
+    in_hook: bool = False
+    """Whether the push is yet to happen, so that the remote's branches are as they were before it."""
+    remote: str | None = None
+    """The remote that is pushed to."""
     alone: bool = False
     """Whether the change is the tip alone."""
 

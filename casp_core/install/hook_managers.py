@@ -13,6 +13,20 @@ SHARING_INPUT = [
     'with `refs=$(cat)`, and put `echo "$refs" |` before each of them.',
 ]
 _CALL = r"(?m)^[^#\n]*\bcasp pre-push\b.*"
+# A call is known to stop the push only in the forms below. Any other is reported, even if it happens to work.
+_WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|\d?>&\d|[^\s"'`;&|()#])+"""
+_LEAD = rf"(?:(?:{_WORD} +)+(?:&&|\|) +)*(?:\w+={_WORD} +)*(?:(?:uv|poetry|pdm|hatch|pipenv|pixi) run (?:--\S+ )*)?"
+_COMMAND = rf"{_LEAD}(?:exec +)?(?:[^\s;&|]*/)?casp pre-push(?: +{_WORD})*? *"
+_FAILS = r"exit +[1-9]\d?\b"
+_ALWAYS_STOPS = (
+    rf"(?=.*\bexec +\S*casp ){_COMMAND}$",
+    rf"{_COMMAND}\|\| *(?:{_FAILS}|exit(?: +\$\?)?) *(?:;|$)",
+    rf"{_COMMAND}\|\| *\{{(?:\s*(?:echo|printf)(?: +{_WORD})* *[;\n])*\s*{_FAILS}",
+    rf"if +! +{_COMMAND}[;\n]\s*then(?:\s+(?:echo|printf)(?: +{_WORD})* *[;\n])*\s*{_FAILS}",
+    rf"{_COMMAND}[;\n]\s*exit(?: +\$\?)? *$",
+    rf"{_COMMAND}[;\n]\s*(\w+)=\$\?(?s:.*)\bexit +\"?\$\{{?\1\b",
+    rf"{_COMMAND}(?:&&(?: +{_WORD})+ *)*\s*\Z",
+)
 _LEFTHOOK_FILES = [
     f"{place}.{kind}" for place in ("lefthook", ".lefthook", ".config/lefthook") for kind in ("yml", "yaml")
 ]
@@ -54,19 +68,19 @@ def manager_of(top: str, hook: str) -> Manager:
 
 
 def script_trouble(path: str, stops_on_error: bool = False) -> str | None:
-    text = read_text(path)
-    if not (call := re.search(_CALL, text)):
+    text = re.sub(r"(?m)(^|[ \t]+)#(?!!)[^\"'\n]*$|^[ \t]*#(?!!).*", "", read_text(path)).replace("\\\n", " ")
+    calls = list(re.finditer(_CALL, text))
+    if not calls:
         return f"{path} does not run `casp pre-push`"
-    before, after = text[: call.start()], re.sub(r"(?m)^\s*#.*", "", text[call.end() :])
-    if re.search(r"(?m)^(exit\b|exec +[^\s\d<>])", before):
-        return f"{path} ends before it reaches `casp pre-push`"
-    stops_on_error |= re.search(r"(?m)^(set|#!\S+) +-\w*e", before) is not None
-    passes_it_on = re.search(r"\bexec |\|\|.*\bexit\b(?! 0)|\bif !|\$\?", call[0]) or re.match(
-        r"\s*(\S*=|exit )\$\?", after
-    )
-    if not passes_it_on and ("||" in call[0] or (after.strip() and not stops_on_error)):
-        return f"{path} carries on when `casp pre-push` fails"
-    return None
+    for call in calls:
+        before, rest = text[: call.start()], text[call.start() :].lstrip()
+        if re.search(r"(?m)^(exit\b|exec +[^\s\d<>])", before):
+            return f"{path} ends before it reaches `casp pre-push`"
+        switches = re.findall(r"(?m)^(?:set|#!\S+) +([-+])\w*e", before)
+        errors_stop = switches[-1] == "-" if switches else stops_on_error
+        if any(re.match(f"(?m){form}", rest) for form in (*_ALWAYS_STOPS, *[rf"{_COMMAND}(?:;|$)"] * errors_stop)):
+            return None
+    return f"{path} may carry on when `casp pre-push` fails"
 
 
 def _lefthook(top: str) -> Manager:

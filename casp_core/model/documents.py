@@ -1,6 +1,7 @@
 """Markdown files with frontmatter: prompts, logs and plans."""
 
 import os
+import re
 import sys
 from collections.abc import Hashable
 from typing import Any
@@ -123,12 +124,17 @@ def slug_of(name: str) -> str:
     return name.lower().removeprefix("phase-")
 
 
+_MONTH = r"(jan|feb)(r?uary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
+_NOT_THE_STATUS = rf"~+[^~]+~+|\d(st|nd|rd|th)?\W+({_MONTH})\b|\b({_MONTH})\W+\d+(st|nd|rd|th)?"
+"""What is struck out, and the letters in a date."""
+
+
 def plain_status(status: object) -> str:
-    """A known status may be decorated with anything but words, as in `In progress` or `shipped ✅ (2026-01-02)`."""
+    """A known status may be decorated with signs and a date, as in `In progress` or `shipped ✅ (2 Jan 2026)`."""
     typed = str(status).strip().lower()
     if typed in STATUSES or not isinstance(status, str) or "?" in typed:
         return typed
-    letters = "".join(filter(str.isalpha, typed))
+    letters = "".join(filter(str.isalpha, re.sub(_NOT_THE_STATUS, "", typed)))
     return next((known for known in STATUSES if known.replace("-", "") == letters), typed)
 
 

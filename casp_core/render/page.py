@@ -83,7 +83,7 @@ def _cells(counts: dict[str, int]) -> tuple[int, list[str]]:
 
 def save_page(page: bytes, root: str, out: str | None, force: bool, dry_run: bool) -> str:
     """Gives the path. It may lie outside the project, so this is no work for the project's transaction."""
-    path = os.path.realpath(out) if out else os.path.join(root, LIVE_FOLDER, "report.html")
+    path = os.path.realpath(out) if out else os.path.normpath(os.path.join(root, LIVE_FOLDER, "report.html"))
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise CaspError(f"{out or path} is not a file; name one, or use `--out -` to print the page")

@@ -6,6 +6,7 @@ import stat
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from casp_core.errors import CaspError
@@ -40,11 +41,6 @@ class _Journal(NamedTuple):
     path: str
     branch: str | None
     edits: list[Edit]
-
-
-def _set_aside(branch: str | None) -> str:
-    """Where a branch's journal waits while another branch is written to."""
-    return JOURNAL.replace(".json", f"-{zlib.crc32(os.fsencode(branch or '')):08x}.json")
 
 
 def _is_plain(tree: WorkTree, edit: Edit) -> bool:
@@ -95,8 +91,11 @@ class Transaction:
         new_folders = [folder for folder in folders if not os.path.lexists(self._at(folder))]
         self.require_own_branch()
         try:
-            if os.path.lexists(self._journal):
-                move(self._journal, self._at(_set_aside(self._read(JOURNAL).branch)))
+            self._set_aside()
+            for earlier in self._journals():
+                # This write does that one over, and must not be taken for its return.
+                if earlier.edits and earlier.edits[0] in edits:
+                    os.unlink(self._at(earlier.path))
             journal = {"version": 1, "branch": self._branch(), "edits": rows}
             replace_file(self._journal, json.dumps(journal).encode(), durable=True)
         except OSError as error:
@@ -111,9 +110,15 @@ class Transaction:
             raise
         os.unlink(self._journal)
 
+    def _set_aside(self) -> None:
+        """Keep a journal whose half is not here, since a stash or another branch may bring that back."""
+        if (content := self._content(JOURNAL)) is not None:
+            self._sweep(self._read(JOURNAL).edits)
+            move(self._journal, self._journal.removesuffix(".json") + f"-{zlib.crc32(content):08x}.json")
+
     def _undo(self, edits: list[Edit], failure: BaseException) -> None:
         try:
-            self._move_in([Edit(e.path, e.after, e.before) for e in edits if self._content(e.path) == e.after])
+            self._move_in([Edit(e.path, e.after, e.before) for e in edits[::-1] if self._content(e.path) == e.after])
         except CaspError:
             raise _half_done(failure) from None
         os.unlink(self._journal)
@@ -166,20 +171,23 @@ class Transaction:
     def _is_elsewhere(self, journal: _Journal) -> bool:
         return journal.branch not in (None, self._branch()) and self._has_branch(journal.branch or "")
 
-    def _pending(self) -> _Journal | None:
-        """The interrupted write whose half is here: this branch's, or another's whose edits were carried along."""
-        if not has_journal(self._root):
-            return None
-        if os.path.lexists(self._journal):
-            journal = self._read(JOURNAL)
-            if not self._is_elsewhere(journal) or self._was_carried(journal):
-                return journal
-        path = _set_aside(self._branch())
-        return self._read(path) if os.path.lexists(self._at(path)) else None
+    def _journals(self) -> list[_Journal]:
+        """The latest first."""
+        names = sorted(os.listdir(self._at(LIVE_FOLDER)), reverse=True) if has_journal(self._root) else []
+        return [self._read(f"{LIVE_FOLDER}/{name}") for name in names if fnmatch(name, "transaction*.json")]
 
-    def _was_carried(self, journal: _Journal) -> bool:
-        tree = WorkTree(self._root)
-        return any(_is_plain(tree, edit) and self._content(edit.path) == edit.after for edit in journal.edits)
+    def _pending(self) -> _Journal | None:
+        """The interrupted write whose half is here."""
+        return next(filter(self._has_begun, self._journals()), None)
+
+    def _has_begun(self, journal: _Journal) -> bool:
+        """Files are written in order and put back in reverse, so the first one tells."""
+        first = next((edit for edit in journal.edits if not _shared_name(edit.path)), None)
+        is_latest_here = journal.path == JOURNAL and journal.branch in (None, self._branch())
+        if not (first and _is_plain(WorkTree(self._root), first)):
+            return is_latest_here
+        content = self._content(first.path)
+        return content == first.after or (is_latest_here and content != first.before)
 
     @property
     def was_interrupted(self) -> bool:
@@ -216,6 +224,7 @@ class Transaction:
     def finish(self) -> list[str]:
         """Complete an interrupted write, and say what was done."""
         if not (journal := self._pending()):
+            self._set_aside()
             return []
         due, overtaken = self.remaining()
         notes = ["finished a write that was interrupted"]

@@ -69,7 +69,31 @@ def test_a_tip_without_state_passes_unless_it_takes_one_away(hooked):
     hooked.commit()
     refused = push(hooked, "main").err
     assert "CASP-STATE-001" in refused and "takes the project's state away" in refused
-    assert push(hooked, "main:pages").code == 0
+    assert "takes the project's state away" in push(hooked, "main:fresh").err
+    hooked.git("checkout", "-q", "--orphan", "pages")
+    hooked.commit()
+    assert push(hooked, "pages").code == 0
+
+
+def test_a_project_may_move_but_another_does_not_stand_in_for_it(hooked):
+    hooked.git("rm", "-rq", "casp", "docs", "session-logs")
+    hooked.below("sub").casp("init")
+    hooked.commit()
+    assert "takes the project's state away" in push(hooked, "main").err
+    hooked.git("reset", "-q", "--hard", "origin/main")
+    hooked.git("mv", "casp", "docs", "session-logs", "src", str(hooked.below("moved").root))
+    hooked.commit()
+    assert push(hooked, "main").code == 0
+
+
+def test_a_branch_is_not_blamed_for_a_project_that_main_took_away(hooked):
+    hooked.below("old").furnish()
+    assert push(hooked, "main", "main:topic").code == 0
+    hooked.git("rm", "-rq", "old")
+    hooked.commit()
+    push(hooked, "--no-verify", "main")
+    hooked.commit()
+    assert push(hooked, "main:topic").code == 0
 
 
 def test_a_forced_push_over_an_unknown_commit_is_judged(hooked, tmp_path):

@@ -22,7 +22,9 @@ def test_a_finished_head_is_neither_handed_over_nor_requeued_unasked(repo, statu
     assert repo.state["next_phase"] == "refund"
 
 
-@pytest.mark.parametrize("status", ["in progress", "In_Progress", "🚧 in-progress"])
+@pytest.mark.parametrize(
+    "status", ["in progress", "In_Progress", "🚧 in-progress", "In progress (2 Jan 2027)", "~~queued~~ in progress"]
+)
 def test_in_progress_is_read_however_it_is_spaced(repo, status):
     repo.prompt("pay", status, next_after="cart")
     assert repo.json("work", "continue")["stage"] == "active"
@@ -39,8 +41,29 @@ def test_frontmatter_counts_below_blank_lines_and_comments(repo, above):
     assert repo.read(prompt_at("pay")).startswith(f"{above}---")
 
 
-def test_a_rule_across_the_top_of_a_log_is_no_frontmatter(repo):
-    repo.write("session-logs/26-02-01-001-old.md", "\n---\n\nWe met.\n")
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("shipped (2 Jan 2027)", "shipped"),
+        ("Shipped, June 3rd", "shipped"),
+        ("shipped (maybe 2)", "shipped (maybe 2)"),
+        ("~~queued~~", "~~queued~~"),
+    ],
+)
+def test_a_date_decorates_a_status_and_a_stroke_cancels_it(repo, typed, read):
+    repo.prompt("refund", typed)
+    assert repo.json("query", "queue.find('refund').status") == read
+
+
+@pytest.mark.parametrize("start", ["# A note\nstatus", '"status"', "# One\n\n# Two\n'status'"])
+def test_frontmatter_below_a_blank_line_may_start_with_a_comment_or_a_quoted_key(repo, start):
+    repo.write(prompt_at("old"), f"\n---\n{start}: shipped\n---\n")
+    assert repo.json("query", "queue.find('old').status") == "shipped"
+
+
+@pytest.mark.parametrize("text", ["We met.", "# Notes\n\nPresent: all of us"])
+def test_a_rule_across_the_top_of_a_log_is_no_frontmatter(repo, text):
+    repo.write("session-logs/26-02-01-001-old.md", f"\n---\n\n{text}\n")
     repo.commit()
     assert repo.raised() == []
 

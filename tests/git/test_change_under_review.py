@@ -148,7 +148,6 @@ def test_no_git_variable_changes_the_report(blank, variable):
 def test_many_commits_have_the_changes_that_each_has_alone(topic):
     topic.git("mv", "src/shop.py", "src/store.py")
     topic.commit()
-    topic.git("merge", "--no-edit", "main")
     paths = "[[[h.path, h.status] for h in {}.changes] for c in git.commits]"
     together = topic.json("query", paths.format("c"))
     assert (

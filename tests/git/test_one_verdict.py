@@ -135,3 +135,12 @@ def test_a_rule_that_is_off_cannot_be_asked_for(repo):
     repo.write("casp/config.yaml", "severity: {CASP-GIT-001: off}\n")
     assert "turns off" in repo.casp("check", "--only", "GIT-001", code=2).err
     repo.casp("check", "--only", "*-001")
+
+
+def test_an_empty_folder_of_rules_fails_here_as_in_a_clone(repo):
+    (repo.root / "team").mkdir()
+    repo.write("casp/config.yaml", "rule_paths: [team]")
+    repo.settle()
+    assert repo.raised() == repo.clone().raised() == ["fail RULE-003"]
+    repo.write("team/.gitkeep", "")
+    assert repo.raised() == []

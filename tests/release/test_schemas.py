@@ -43,3 +43,9 @@ def test_the_manuals_configuration_is_valid():
 def test_the_configuration_schema_and_the_gate_refuse_alike(repo, settings):
     repo.write("casp/config.yaml", json.dumps(settings))
     assert not validator("config").is_valid(settings) and "fail RULE-003" in repo.raised()
+
+
+@pytest.mark.parametrize(("days", "is_valid"), [(30, True), ("30", True), ("0.5", True), ("0", False), ("soon", False)])
+def test_ttl_days_may_be_quoted(days, is_valid):
+    fact = validator("facts").schema["properties"]["facts"]["items"]
+    assert Draft202012Validator(fact["properties"]["ttl_days"]).is_valid(days) == is_valid

@@ -83,9 +83,38 @@ def test_a_write_waits_for_its_own_branch(half_written):
     repo.commit()
     assert repo.raised() == [] and repo.state["next_phase"] == "pay"
     repo.git("switch", "-q", "main")
+    repo.git("stash", "pop")
     assert "fail STATE-005" in repo.raised()
     repo.casp("recover", "--apply")
     assert repo.state["next_phase"] == "refund"
+
+
+def test_a_write_whose_half_is_stashed_waits_for_it(half_written):
+    repo = half_written
+    repo.git("stash", "-q")
+    assert "fail STATE-005" not in repo.raised()
+    repo.casp("new", "prompt", "--slug", "z")
+    assert repo.git("diff", "--name-only") == ""
+    repo.git("stash", "pop")
+    repo.casp("recover", "--apply")
+    assert repo.state["next_phase"] == "refund"
+
+
+def test_a_write_that_was_thrown_away_with_its_branch_is_not_replayed(half_written):
+    repo = half_written
+    repo.git("reset", "-q", "--hard")
+    repo.git("switch", "-qc", "other")
+    repo.git("branch", "-qD", "main")
+    repo.casp("recover", "--apply")
+    assert repo.git("status", "--porcelain") == ""
+    repo.casp(*CLOSE)
+    assert "fail STATE-005" not in repo.raised()
+
+
+def test_a_write_is_finished_on_its_branch_under_a_new_name(half_written):
+    half_written.git("branch", "-m", "trunk")
+    half_written.casp("recover", "--apply")
+    assert half_written.state["next_phase"] == "refund"
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is always full")

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import say, say_bytes, say_json, style_for
-from casp_core.cli.reports import Printer
+from casp_core.cli.reports import Printer, note_unknown_branch
 from casp_core.engine.api import open_project
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
@@ -53,6 +53,7 @@ def check(
     printer = Printer(form, as_json, quiet, plain)
     if root is not None and not every:
         raise UsageError(f"'{root}' is a folder to search, which needs --all")
+    note_unknown_branch(branch, root or ".")
     try:
         if every:
             from casp_core.cli.commands.fleet import check_all

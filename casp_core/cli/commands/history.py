@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from casp_core.checking.ranges import ends_of
 from casp_core.cli.output import say, say_json, say_written, style_for, with_progress
-from casp_core.cli.reports import Printer
+from casp_core.cli.reports import Printer, note_unknown_branch
 from casp_core.engine.api import open_project
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
@@ -54,6 +54,7 @@ def verify(
     $ casp verify main..HEAD
     """
     printer = Printer(form, as_json, quiet, plain)
+    note_unknown_branch(branch)
     try:
         with Revisions(find_root(".")) as revisions:
             at = partial(revisions.project, day=today, use_git=not no_git)
