@@ -24,8 +24,11 @@ def isolated(tmp_path_factory):
                 ("GIT_", "CASP_", "CLAUDE", "PRE_COMMIT", "GITHUB_", "GITLAB_", "NO_COLOR", "PYTHONDONTWRITE")
             ):
                 patch.delenv(name)
-        (home / "gitconfig").write_text("[user]\nname = dev\nemail = dev@example.invalid\n[gc]\nauto = 0\n")
-        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        (home / "git").mkdir()
+        (home / "git/config").write_text("[user]\nname = dev\nemail = dev@example.invalid\n[gc]\nauto = 0\n")
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "git/config"))
+        # git before 2.32 does not know that variable, and finds the file this way.
+        patch.setenv("XDG_CONFIG_HOME", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         yield

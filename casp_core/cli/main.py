@@ -30,6 +30,8 @@ HOT: dict[str, tuple[str, dict[str, bool]]] = {
     "pre-push": ("hooks.pre_push", {}),
 }
 """Exact argument lists that go straight to the function which typer would call."""
+HOT_WITH_VALUES = {"ship": ("daily.ship", 1), "report --out": ("agents.report", 1), "pre-push": ("hooks.pre_push", 2)}
+"""Likewise, words that are followed by so many values, which are the function's first arguments."""
 
 
 def run() -> None:
@@ -68,6 +70,11 @@ def _flushed(code: int) -> int:
     return code
 
 
+def _call(function: str, *values: str, **flags: bool) -> int:
+    module, name = function.split(".")
+    return getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)(*values, **flags) or 0
+
+
 def main(words: list[str]) -> int:
     from casp_core.cli import output
     from casp_core.errors import CaspError
@@ -75,13 +82,11 @@ def main(words: list[str]) -> int:
     output.use_utf8()
     try:
         if (hot := HOT.get(" ".join(words))) and " " not in "".join(words):
-            (module, name), arguments = hot[0].split("."), hot[1]
-            command = getattr(__import__(f"casp_core.cli.commands.{module}", fromlist=[name]), name)
-            return command(**arguments) or 0
-        if len(words) == 3 and words[0] == "pre-push" and not any(word.startswith("-") for word in words):
-            from casp_core.cli.commands.hooks import pre_push
-
-            return pre_push(words[1], words[2])
+            return _call(hot[0], **hot[1])
+        for start, (function, count) in HOT_WITH_VALUES.items():
+            values = words[-count:]
+            if words[:-count] == start.split() and all(value.isascii() and value[:1] != "-" for value in values):
+                return _call(function, *values)
         from casp_core.cli.app import dispatch
 
         return dispatch(words if words or "_CASP_COMPLETE" in os.environ else ["--help"])

@@ -107,7 +107,7 @@ class Runner:
         except Exception as error:
             findings.append(incomplete(error))
         project = self.project
-        change = self._change() if project.repository and project.review.was_asked else None
+        change = self._change() if project.was_reviewed else None
         return Report(findings + self.unreadable, strict, change, project.place_in_repository)
 
     def gate(self, only: Sequence[str] = (), strict: bool = False) -> Report:

@@ -114,7 +114,7 @@ class Branches:
         if name := next((name for name in _USUAL if name in on_remotes), None):
             return name
         here = [name for name in _USUAL if self.local(name)]
-        if here and not self.fetched:
+        if here and not (refs.remotes(self._repository) and self.fetched):
             return here[0]
         on_remotes = {ref.name for ref in self.fetched}
         # The branch with which this repository began, as its reflog tells even after a renaming.

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from casp_core.git.repository import Repository, is_hex
+from casp_core.git.status import configured
 from casp_core.paths import ROOT_FILES, is_root
 
 
@@ -31,7 +32,7 @@ def hook_files(repository: Repository, name: str) -> tuple[str, str]:
 
 
 def remotes(repository: Repository) -> list[str]:
-    return repository.process.text("remote").split()
+    return configured(repository.process, "remote")
 
 
 def fetches_some_branches(repository: Repository) -> bool:

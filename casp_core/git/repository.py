@@ -10,7 +10,7 @@ from casp_core.cache import Cache
 from casp_core.errors import CaspError
 from casp_core.git import index
 from casp_core.git.process import Git, GitError, MissingHistory, literal
-from casp_core.git.status import FILTERS, Scan
+from casp_core.git.status import FILTERS_AND_REMOTES, Scan
 from casp_core.paths import find_git_root
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Repository:
             if self.top:
                 self.process.start(*_describe(self.tip, _LATEST))
                 if not self.revision:
-                    self.process.start(*FILTERS)
+                    self.process.start(*FILTERS_AND_REMOTES)
 
     def start(self, recorded: str, surface: list[str]) -> None:
         """Begin what a plain check will ask, so that git works while Python reads the prompts."""

@@ -8,13 +8,19 @@ from casp_core.git.process import Git, blanked, literal
 from casp_core.paths import steps
 
 UNTRACKED, IGNORED = "??", "!!"
-FILTERS = ("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+FILTERS_AND_REMOTES = ("config", "-z", "--name-only", "--get-regexp", r"^(filter\..*\.(clean|process)|remote\..+\..+)$")
 # `core.worktree` could point git at another folder, and the other two at fewer signs of an edit.
 _AS_ON_DISK = ("--work-tree=.", "-c", "core.checkStat=default", "-c", "core.trustctime=true")
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=all")
 # `ls-files -v` tags assume-unchanged entries in lower case, and skip-worktree ones with S.
 _OVERLOOKED = r"\0[a-zS] "
 _OVERLOOKED_ENTRY = r"\0([a-zS]) (\d+) (\w+) \d\t([^\0]+)"
+
+
+def configured(git: Git, section: str) -> list[str]:
+    """The names of git's filters, or of its remotes. One process lists both."""
+    keys = (git.maybe(*FILTERS_AND_REMOTES) or "").split("\0")
+    return sorted({key[len(section) + 1 :].rpartition(".")[0] for key in keys if key.startswith(f"{section}.")})
 
 
 class Scan:
@@ -25,8 +31,8 @@ class Scan:
         self._git, self._paths, self._unflagged = git, paths, unflagged
         self._within = ("--", *map(literal, paths))
         # Comparing a file's content would run its clean filter, which can be any program.
-        drivers = sorted({name.rpartition(".")[0] for name in (git.maybe(*FILTERS) or "").split("\0") if name})
-        keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
+        drivers = configured(git, "filter")
+        keys = [f"filter.{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
         self._options = (*_AS_ON_DISK, *(word for key in keys for word in blanked(key)))
         self._status = (*self._options, *_STATUS, f"--ignored={'traditional' if ignored else 'no'}", *self._within)
         self._tags = (*self._options, "ls-files", "-z", "-v", *self._within)

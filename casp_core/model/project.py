@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from casp_core.cache import Cache
 from casp_core.errors import CaspError, GitIsOff, Malformed, OverLimit, UsageError
-from casp_core.git import refs
 from casp_core.git.checkout import CheckoutTree
 from casp_core.git.repository import Repository
-from casp_core.git.review import Review
 from casp_core.git.target import Target
 from casp_core.model.config import Config, read_config
 from casp_core.model.documents import Document, DocumentStore, with_conflicts
@@ -27,6 +25,7 @@ from casp_core.storage.tree import FILE, FOLDER, LINK, MIB, MISSING, OUTSIDE, Tr
 from casp_core.text import parse_date
 
 if TYPE_CHECKING:
+    from casp_core.git.review import Review
     from casp_core.storage.transaction import Transaction
 
 _LONGEST_TEXT = 64 * MIB
@@ -72,6 +71,7 @@ class Project:
 
     @cached_property
     def transaction(self) -> "Transaction":
+        from casp_core.git import refs
         from casp_core.storage.transaction import Transaction
 
         git = self._checkout or Repository(self.root)
@@ -274,8 +274,15 @@ class Project:
         return Surface(self)
 
     @cached_property
-    def review(self) -> Review:
+    def review(self) -> "Review":
+        from casp_core.git.review import Review
+
         return Review(self.git, self._target)
+
+    @property
+    def was_reviewed(self) -> bool:
+        """Whether anything has asked for the change under review."""
+        return "review" in vars(self) and self.review.was_asked
 
     @cached_property
     def evidence(self) -> Evidence:

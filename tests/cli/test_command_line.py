@@ -5,7 +5,7 @@ import pytest
 from support import CASP
 
 from casp_core.cli.command_table import COMMANDS
-from casp_core.cli.main import HOT
+from casp_core.cli.main import HOT, HOT_WITH_VALUES
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -31,6 +31,13 @@ def test_a_hot_argument_list_does_what_the_parser_would(repo, monkeypatch, line)
     repo.casp("work", "next")
     direct = repo.casp(*line.split(), code=None)
     monkeypatch.delitem(HOT, line)
+    assert repo.casp(*line.split(), code=None) == direct
+
+
+@pytest.mark.parametrize("line", ["ship pay", "ship nothing", "report --out casp/state.json", "pre-push origin url"])
+def test_hot_words_with_values_do_what_the_parser_would(repo, monkeypatch, line):
+    direct = repo.casp(*line.split(), code=None)
+    monkeypatch.delitem(HOT_WITH_VALUES, next(start for start in HOT_WITH_VALUES if line.startswith(start)))
     assert repo.casp(*line.split(), code=None) == direct
 
 

@@ -6,7 +6,6 @@ import sys
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import say, say_bytes, say_json, style_for
-from casp_core.cli.reports import Printer, note_unknown_branch
 from casp_core.engine.api import open_project
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
@@ -50,6 +49,8 @@ def check(
     $ casp check
     $ casp check --only 'PROMPT-*' --json
     """
+    from casp_core.cli.reports import Printer, note_unknown_branch
+
     printer = Printer(form, as_json, quiet, plain)
     if root is not None and not every:
         raise UsageError(f"'{root}' is a folder to search, which needs --all")
