@@ -106,6 +106,8 @@ class Git:
             lines = errors.decode(errors="replace").strip().splitlines() or [f"it exited with {code}"]
             if problem := self.age_problem():
                 raise GitError(problem)
+            if b"unknown option: --config-env" in errors:
+                raise GitError("a git filter has '=' in its name, and only git 2.31 or later can switch that one off")
             if re.search(rb"promisor|lazy fetch|unable to read|bad object", errors):
                 self.require_whole()
             raise GitError(f"git: {lines[0].removeprefix('fatal: ')}")

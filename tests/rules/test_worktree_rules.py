@@ -75,6 +75,9 @@ def test_gits_settings_run_no_program(repo, tmp_path):
     for path in (LOG, "casp/state.json"):
         os.utime(repo.root / path, (1, 1))
     index = (repo.root / ".git/index").read_bytes()
+    if repo.git("version").split()[2].startswith("2.30."):
+        assert "only git 2.31 or later" in repo.casp("check", code=1).out
+        repo.git("config", "--remove-section", "filter.a=b")
     assert ids(repo) == []
     assert not (tmp_path / "ran").exists()
     assert (repo.root / ".git/index").read_bytes() == index
