@@ -113,7 +113,7 @@ class Runner:
         except Exception as error:
             findings.append(incomplete(error))
         project = self.project
-        change = self._change() if project.repository and project.review.was_asked else None
+        change = self._change() if project.was_reviewed else None
         return Report(findings + self.unreadable, strict, change, project.place_in_repository)
 
     def gate(self, only: Sequence[str] = (), strict: bool = False) -> Report:
@@ -170,7 +170,11 @@ class Runner:
             if matching and all(map(self.policy.is_off, matching)):
                 raise UsageError(f"--only '{glob}' matches only rules that casp/config.yaml turns off")
             codes.update(matching)
-        return [rule for code, rule in self.rule_set.rules.items() if code in codes]
+        rules = [rule for code, rule in self.rule_set.rules.items() if code in codes]
+        idle = [rule for rule in rules if _reads_git(rule) or self.policy.is_off(rule.code)]
+        if rules and self.project.repository is None and len(idle) == len(codes):
+            raise UsageError("--only names only rules that read git, which --no-git skips")
+        return rules
 
     def _run_all(self, rules: list[Predicate]) -> dict[str, list[Finding] | None]:
         # git is already at work in other processes, so the rules that wait for it go last.

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from casp_core.git.repository import Repository, is_hex
+from casp_core.git.status import configured
 from casp_core.paths import ROOT_FILES, is_root
 
 
@@ -31,7 +32,21 @@ def hook_files(repository: Repository, name: str) -> tuple[str, str]:
 
 
 def remotes(repository: Repository) -> list[str]:
-    return repository.process.text("remote").split()
+    return configured(repository.process, "remote")
+
+
+def fetches_some_branches(repository: Repository) -> bool:
+    """Whether every remote is set to fetch only branches that are named, as after `clone --single-branch`."""
+    refspecs = repository.process.maybe("config", "--get-regexp", r"^remote\..*\.fetch$")
+    return refspecs is not None and "*" not in refspecs
+
+
+def plain_branch(repository: Repository, name: str) -> str:
+    """`main` for `origin/main`, unless a branch has that whole name."""
+    if "/" not in name or repository.problem or name in branch_names(repository):
+        return name
+    short = name.removeprefix("refs/").removeprefix("remotes/")
+    return next((short[len(remote) + 1 :] for remote in remotes(repository) if short.startswith(f"{remote}/")), name)
 
 
 def local_tips(repository: Repository) -> dict[str, str]:

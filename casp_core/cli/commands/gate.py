@@ -6,7 +6,6 @@ import sys
 from typing import TYPE_CHECKING
 
 from casp_core.cli.output import say, say_bytes, say_json, style_for
-from casp_core.cli.reports import Printer
 from casp_core.engine.api import open_project
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError, UsageError
@@ -54,18 +53,22 @@ def check(
     $ casp check --only 'PROMPT-*' --json
     $ casp check --results reports/junit.xml
     """
+    from casp_core.cli.reports import Printer, note_unknown_branch
+
     printer = Printer(form, as_json, quiet, plain)
     if paths and not (every or results):
         raise UsageError(f"'{paths[0]}' is a folder to search, which needs --all")
     if every and (results or len(paths or ()) > 1):
         raise UsageError("--all searches one folder, and takes no --results, which belong to one project")
+    root = paths[0] if every and paths else "."
+    note_unknown_branch(branch, root)
     try:
         if every:
             from casp_core.cli.commands.fleet import check_all
 
             return check_all(
                 printer,
-                paths[0] if paths else ".",
+                root,
                 rev=rev,
                 base=base,
                 branch=branch,
