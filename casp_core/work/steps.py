@@ -24,7 +24,7 @@ def way_out(changes: ChangeSet) -> tuple[str, list[str]]:
     """A sentence and commands. No command is given that would change nothing, since an agent would run it for ever."""
     from casp_core.recovery.recover import recover
 
-    trial = ChangeSet(changes.before, dry_run=True)
+    trial = ChangeSet(changes.project, dry_run=True)
     outcomes = [] if changes.interrupted else recover(trial).outcomes
     if changes.interrupted or trial.edits:
         return "`casp recover` shows what its --apply will do.", ["casp recover --apply"]

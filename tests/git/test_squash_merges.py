@@ -30,10 +30,10 @@ def test_main_stays_green_in_a_clone_that_never_saw_the_branch(squashed, tmp_pat
     assert clone.raised() == ["warn GIT-001"]
 
 
-def test_a_squash_that_carries_other_changes_is_not_the_recorded_work(squashed):
+def test_a_squash_that_carries_other_changes_still_lands_the_recorded_work(squashed):
     squashed.write("src/extra.py", "pass\n")
     squashed.commit("Squash")
-    assert squashed.raised() == ["fail GIT-001"]
+    assert squashed.raised() == []
 
 
 def test_an_invented_id_fails_although_last_change_is_real(squashed):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import FIRST_LOG, prompt_at
 
@@ -21,7 +23,7 @@ def test_a_healthy_project_needs_nothing(repo):
 @pytest.mark.parametrize("pointer", [None, "", "TBD", 7, ["x"], "../out.md", prompt_at("gone"), prompt_at("refund")])
 def test_a_lost_or_skipping_pointer_returns_to_the_first_open_phase(repo, pointer):
     repo.set_state(next_prompt=pointer)
-    assert repo.json("work", "find", code=1)["command"] == "casp recover"
+    assert repo.json("work", "find", code=1)["command"] == "casp recover --apply"
     assert recovered(repo)["next_prompt"] == prompt_at("pay")
 
 
@@ -150,7 +152,17 @@ def cited(repo):
     ]
 
 
+def forget_landmarks(repo):
+    """Leaves the branch as release 1.0.0 would have written it."""
+    repo.git("switch", "-q", "side")
+    repo.write("casp/state.json", re.sub(r',\s*"last_landmark": "[^"]*"', "", repo.read("casp/state.json")))
+    repo.write(prompt_at("pay"), re.sub(r"\d{10}_[0-9a-f._]+", "lost", repo.read(prompt_at("pay"))))
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    repo.git("switch", "-q", "main")
+
+
 def test_commits_that_a_rebase_replaced_are_found(branched):
+    forget_landmarks(branched)
     branched.git("rebase", "-q", "main", "side")
     recovered(branched)
     assert cited(branched) == ["One", "Two"]
@@ -158,6 +170,7 @@ def test_commits_that_a_rebase_replaced_are_found(branched):
 
 @pytest.mark.parametrize("pruned", [False, True])
 def test_evidence_that_a_squash_replaced_is_found(branched, pruned):
+    forget_landmarks(branched)
     branched.git("merge", "-q", "--squash", "side")
     branched.commit("Squash")
     if pruned:

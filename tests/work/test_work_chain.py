@@ -61,9 +61,9 @@ def test_continue_offers_an_item_then_says_what_blocks_then_ships(repo):
     repo.casp("plan", "add-item", "pay", "Charge")
     assert work(repo, "continue").items() >= {("reason", "next_item"), ("item", "pay/charge"), ("remaining", 1)}
     repo.casp("plan", "claim", "pay/charge", "--session", "other")
-    blocked = work(repo, "continue")
-    assert (blocked["reason"], blocked["obstacles"]) == ("blocked", ["pay/charge is held by other"])
-    assert blocked["command"].startswith("casp plan defer pay")
+    waiting = work(repo, "continue")
+    assert (waiting["reason"], waiting["obstacles"]) == ("waiting", ["pay/charge is held by other"])
+    assert waiting["commands"] == []
     repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", "--session", "other")
     repo.casp("plan", "add-item", "pay", "Polish", "--should")
     repo.casp("plan", "defer", "pay/polish", "--note", "later")
@@ -178,7 +178,7 @@ def obey(repo, answer, **options):
 def test_a_phase_blocked_by_anothers_hold_can_be_put_off_and_the_holder_can_finish(repo):
     repo.casp("plan", "add-item", "pay", "Charge")
     repo.casp("plan", "claim", "pay/charge", "--session", "other")
-    assert "other holds pay/charge" in obey(repo, work(repo, "continue")).out
+    assert "other holds pay/charge" in repo.casp("plan", "defer", "pay", "--note", "Later").out
     assert work(repo, "continue")["phase"] == "refund"
     repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", code=1)
     repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", "--session", "other")
@@ -197,12 +197,12 @@ def test_a_phase_that_ship_would_refuse_is_not_called_ready(repo):
     repo.prompt("pay", "in-progress", next_after="cart", items="[{id: a, title: A, done: yes}]")
     answer = work(repo, "continue")
     assert answer["reason"] == "blocked" and "CASP-PLAN-002" in answer["obstacles"][0]
-    assert "casp plan done pay/a" in obey(repo, answer, code=1).out
+    assert answer["commands"] == [] and "casp plan done pay/a" in repo.casp("check", code=1).out
 
 
 def test_a_head_deferred_by_hand_is_not_begun(repo):
     repo.prompt("pay", next_after="cart", deferred="{note: Not now}")
-    assert work(repo, "continue", code=1)["command"] == "casp recover"
+    assert work(repo, "continue", code=1)["command"] == "casp recover --apply"
 
 
 def test_a_phase_that_says_it_is_not_deferred_is_not_passed_over(repo):
@@ -216,7 +216,7 @@ def test_a_fault_that_closing_brings_to_light_leads_to_recover(repo):
     repo.prompt("audit")
     ship(repo, "pay")
     answer = work(repo, "continue", code=1)
-    assert (answer["stage_after"], answer["command"]) == ("inconsistent", "casp recover")
+    assert (answer["stage_after"], answer["command"]) == ("inconsistent", "casp recover --apply")
     repo.casp("recover", "--apply")
     assert work(repo, "continue")["phase"] == "audit"
 
