@@ -14,8 +14,8 @@ from casp_core.model.project import Project
 if TYPE_CHECKING:
     from casp_core.git.other_branches import Version
 
-_Summary = tuple[str, list[str], str]
-"""A prompt's status, its finished items, and why it cannot be read."""
+_Summary = tuple[str, dict[str, str], str]
+"""A prompt's status, the proof of each finished item, and why it cannot be read."""
 
 
 class Taking(NamedTuple):
@@ -61,18 +61,21 @@ class Taken:
             return {}
 
     def _look(self) -> dict[Node, Taking]:
-        from casp_core.git.other_branches import landed_blobs, unlanded_versions
+        from casp_core.git.other_branches import recent_blobs, unlanded_versions
 
         project, open_here = self._project, {prompt.path: prompt for prompt in self._project.queue.open}
         versions = unlanded_versions(project.git, project.state.sessions_dir, project.today, project.review.branches)
         versions = [version for version in versions if version.path in open_here]
-        summaries = self._summaries(versions)
+        summaries = self._summaries({version.blob: version.path for version in versions})
         found = [(v, *taking) for v in versions for taking in self._ahead(v, open_here[v.path], summaries[v.blob])]
-        landed = landed_blobs(project.git, [version for version, _, _ in found]) if found else ()
+        # What a squash has landed is a step that this history has also taken, and has since taken back.
+        recent = recent_blobs(project.git, [version for version, _, _ in found]) if found else {}
+        summaries |= self._summaries(recent)
+        landed = {(path, step) for blob, path in recent.items() for step in _steps(summaries[blob])}
         return {
             node: Taking(verb, version.branch, version.author, datetime.fromtimestamp(version.time, UTC).date())
             for version, node, verb in reversed(found)
-            if version.blob not in landed
+            if (version.path, _step(summaries[version.blob], node)) not in landed
         }
 
     def _ahead(self, version: "Version", here: Document, summary: _Summary) -> list[tuple[Node, str]]:
@@ -89,25 +92,33 @@ class Taken:
             found.append((here, "begun"))
         return found
 
-    def _summaries(self, versions: "list[Version]") -> dict[str, _Summary]:
+    def _summaries(self, paths: dict[str, str]) -> dict[str, _Summary]:
+        """`paths` gives the file that each blob is a version of."""
         from casp_core.git.raw_log import blobs
 
         cache, table = self._project.cache, f"branches:{self._project.root}"
         known = dict(cache.table(table))
-        paths = {version.blob: version.path for version in versions if version.blob not in known}
-        for blob, content in blobs(self._project.git, paths).items():
+        for blob, content in blobs(self._project.git, paths.keys() - known.keys()).items():
             known[blob] = _summary(content, paths[blob])
             cache.put(table, blob, known[blob], most=5000)
         return known
+
+
+def _steps(summary: _Summary) -> list[tuple[str, str]]:
+    return [("", summary[0]), *summary[1].items()]
+
+
+def _step(summary: _Summary, node: Node) -> tuple[str, str]:
+    return (node.id.lower(), summary[1][node.id.lower()]) if isinstance(node, Item) else ("", summary[0])
 
 
 def _summary(content: bytes, path: str) -> _Summary:
     try:
         meta = read_frontmatter(content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"), path) or {}
     except CaspError as error:
-        return "", [], str(error)
+        return "", {}, str(error)
     entries = (
         [entry for entry in meta["items"] if isinstance(entry, dict)] if isinstance(meta.get("items"), list) else []
     )
-    finished = [str(entry.get("id")).strip().lower() for entry in entries if is_set(entry.get("done"))]
+    finished = {str(e.get("id")).strip().lower(): str(e["done"]) for e in entries if is_set(e.get("done"))}
     return plain_status(meta.get("status")), finished, ""

@@ -1,7 +1,8 @@
 """Finding the commit that landed cited work, and making the landmarks by which it is found."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from casp_core.git.commits import changes_between
@@ -21,11 +22,13 @@ def landmark_of(git: Repository, commit: str, base: str | None, is_state: IsStat
     changes = changes_between(git, older, commit)
     changes = ([change for change in changes if not is_state(change.path)] or changes)[:MOST]
     lines = added_text(git, older, commit, [change.path for change in changes]) if changes else []
+    if whole and base:
+        # A rebase keeps each commit apart, and the last is often one that only records the work.
+        paths = {change.path for change in changes}
+        series = raw_log(git, [f"{base}..{commit}"], paths=paths) if paths else []
+        logged = next((entry for entry in series if entry.files), logged)
     return Landmark(
-        min(
-            entry.time
-            for entry in [logged, *(raw_log(git, [f"{base}..{commit}"], "--no-patch") if whole and base else ())]
-        ),
+        logged.time,
         (base or parent or "")[:10],
         authorship(logged.email, logged.time, logged.subject),
         tuple(file_mark(change.path, change.new_blob()) for change in changes),
@@ -61,7 +64,8 @@ class Landings:
         """The cheaper proofs come first. The first two read no file, so they also serve a partial clone."""
         twins = [commit for commit in self._by_time.get(mark.time, ()) if _touches(commit, mark)]
         yield from (c for c in twins if authorship(c.email, c.time, c.subject) == mark.authorship)
-        yield from (commit for file in mark.files for commit in self._by_file.get(file, ()))
+        same_files = Counter(commit.sha for file in mark.files for commit in self._by_file.get(file, ()))
+        yield from (self._log[self._ranks[sha[:10]]] for sha, n in same_files.items() if 2 * n > len(mark.files))
         for carrier in self._carriers.get(str(mark), ()):
             if _touches(carrier, mark) or self._holds_moved(carrier, mark):
                 yield carrier
@@ -86,11 +90,16 @@ class Landings:
     def _holds_moved(self, commit: LoggedCommit, mark: Landmark) -> bool:
         """Whether the work is in the commit under another path."""
         work = [file for file in commit.files if not self._is_state(file.path) and file.new.strip("0")]
-        if {file.new[:8] for file in work}.intersection(file[8:] for file in mark.files):
+        if _has_most({file.new[:8] for file in work}, [file[8:] for file in mark.files]):
             return True
         if work and mark.lines and commit.sha not in self._lines:
             self._lines[commit.sha] = set(line_digests(added_text(self._git, None, commit.sha)))
-        return not self._lines.get(commit.sha, set()).isdisjoint(mark.lines)
+        return _has_most(self._lines.get(commit.sha, set()), mark.lines)
+
+
+def _has_most(held: set[str], wanted: Sequence[str]) -> bool:
+    """Any one file or line may be boilerplate that other work shares."""
+    return 2 * sum(digest in held for digest in wanted) > len(wanted)
 
 
 def _touches(commit: LoggedCommit, mark: Landmark) -> bool:

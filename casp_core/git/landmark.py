@@ -39,6 +39,10 @@ class Landmark(NamedTuple):
     def __str__(self) -> str:
         return "_".join([str(self.time), self.base, self.authorship, ".".join(self.files), ".".join(self.lines)])
 
+    def stored_for(self, citation: str) -> str:
+        """It ends in a digest of the citation, so that it vouches for no other."""
+        return f"{self}_{digest(citation)}"
+
     @property
     def paths(self) -> set[str]:
         return {file[:8] for file in self.files}
@@ -48,9 +52,9 @@ def file_mark(path: str, blob: str) -> str:
     return digest(path) + blob[:8]
 
 
-def parse(text: object) -> Landmark | None:
-    if not (isinstance(text, str) and re.fullmatch(PATTERN, text)):
+def parse(stored: object, citation: str) -> Landmark | None:
+    if not (isinstance(stored, str) and re.fullmatch(f"{PATTERN}_{digest(citation)}", stored)):
         return None
-    time, base, author, *lists = text.split("_")
+    time, base, author, *lists, _ = stored.split("_")
     files, lines = (tuple(filter(None, part.split("."))) for part in lists)
     return Landmark(int(time), base, author, files, lines)

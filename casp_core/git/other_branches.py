@@ -57,8 +57,8 @@ def unlanded_versions(git: Repository, folder: str, today: date, branches: Branc
     return [version for version in versions.values() if version.blob.strip("0")]
 
 
-def landed_blobs(git: Repository, versions: list[Version]) -> set[str]:
-    """The versions of those files that this history has had since, as a squash leaves them."""
-    since = min(version.time for version in versions) - 86_400
-    commits = raw_log(git, git.tips, f"--max-age={max(0, since)}", paths=[version.path for version in versions])
-    return {file.new for commit in commits for file in commit.files}
+def recent_blobs(git: Repository, versions: list[Version]) -> dict[str, str]:
+    """The versions that those files have had in this history since then, each with its path."""
+    paths, since = {version.path for version in versions}, min(version.time for version in versions) - 86_400
+    commits = raw_log(git, git.tips, f"--max-age={max(0, since)}", paths=paths)
+    return {file.new: file.path for commit in commits for file in commit.files if file.path in paths}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import pairwise
 
 from casp_core.git.process import literal
 from casp_core.git.repository import Repository, is_hex
@@ -54,6 +55,18 @@ def first_parent_recorder(repository: Repository, recorded: str) -> tuple[str, b
         return None
     found = _latest_touching(repository, STATE_FILE, "%H %P", "--first-parent", "-m", *_recording(recorded)).split()
     return (found[0], len(found) > 2) if found else None
+
+
+def last_of_series(repository: Repository, commit: str) -> str:
+    """The last of the commits that one rebase wrote together with this one, as their committer and time show."""
+    options = ("--first-parent", "--reverse", "--no-patch", "--format=%H%x01%ct%x01%cn%x01%at%x01%an")
+    rows = repository.process.text(*_PLAIN_LOG, *options, repository.tip, "--not", f"{commit}^@", "--").split("\n")
+    for before, after in pairwise(row.split("\x01") for row in rows if row):
+        is_rewritten = after[1:3] != after[3:]
+        if not (before[0] == commit and is_rewritten and before[2] == after[2] and int(after[1]) - int(before[1]) <= 1):
+            break
+        commit = after[0]
+    return commit
 
 
 def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:

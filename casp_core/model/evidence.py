@@ -117,7 +117,9 @@ class Evidence:
         if not commits:
             return {}
         git = self._project.git
-        borne_out = self.citations.commits({name: landmark.parse(marks.get(text)) for text, name in commits.items()})
+        borne_out = self.citations.commits(
+            {name: landmark.parse(marks.get(text), text) for text, name in commits.items()}
+        )
         found = {
             text: Resolution(None, sha) for text, name in commits.items() if (sha := borne_out.get(name, name)) != name
         }
@@ -132,7 +134,7 @@ class Evidence:
         if not absent:
             return {}
         held = self.citations.held([entry for entry in absent.values() if entry[0]])
-        lost = {text: landmark.parse(marks.get(text)) for text, entry in absent.items() if entry not in held}
+        lost = {text: landmark.parse(marks.get(text), text) for text, entry in absent.items() if entry not in held}
         # A file that was moved on its branch was never at that path once the branch is squashed.
         landed = self.citations.landed(
             [mark for text, mark in lost.items() if mark and not self._is_file(absent[text][0])]

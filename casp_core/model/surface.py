@@ -46,15 +46,14 @@ class Surface:
     def landed(self, last_commit: str) -> str | None:
         """The commit that stands for a `last_commit` which was recorded on a branch, now that the branch has landed."""
         project = self._project
-        cited, _, text = project.state.text("last_landmark").partition(" ")
-        if cited != last_commit or not (mark := landmark.parse(text)):
+        if not (mark := landmark.parse(project.state.text("last_landmark"), last_commit)):
             return None
-        if not (commit := project.evidence.citations.commits({cited: mark}).get(cited)):
+        if not (commit := project.evidence.citations.commits({last_commit: mark}).get(last_commit)):
             return None
         with suppress(MissingHistory):
-            recorder, is_merge = search.first_parent_recorder(project.git, cited) or (None, False)
-            if recorder and (is_merge or commit != cited):
-                return recorder
+            recorder, is_merge = search.first_parent_recorder(project.git, last_commit) or (None, False)
+            if recorder and (is_merge or commit != last_commit):
+                return recorder if is_merge or recorder == commit else search.last_of_series(project.git, recorder)
         return commit
 
     def patch_id(self, rev: str) -> str | None:

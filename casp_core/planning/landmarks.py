@@ -23,7 +23,7 @@ def landmarks_for(project: Project, evidence: list[str]) -> dict[str, str]:
                 marks[text] = landmark_of(git, commit, None if base == commit else base, project.state.owns)
             elif kind in ("test", "file") and (mark := _of_file(project, path_and_names(project, kind, value))):
                 marks[text] = mark
-    return {text: str(mark) for text, mark in marks.items()}
+    return {text: mark.stored_for(text) for text, mark in marks.items()}
 
 
 def _of_file(project: Project, entry: tuple[str, ...]) -> Landmark | None:

@@ -177,5 +177,5 @@ def _closing_point(project: Project, commit: str | None) -> dict[str, str | None
     if base and base != sha:
         from casp_core.git.landing import landmark_of
 
-        mark = f"{short} {landmark_of(git, sha, base, project.state.owns, whole=True)}"
+        mark = landmark_of(git, sha, base, project.state.owns, whole=True).stored_for(short)
     return {"last_commit": short, "last_change": change, "last_landmark": mark}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from casp_core.engine.finding import Finding
@@ -77,8 +78,23 @@ def _settle(changes: ChangeSet, our_text: str, merged: dict[str, Any]) -> None:
         project = changes.project
         if (head := project.head) and head.status == "shipped":
             move_on(changes, project, project.queue.phase_of(head))
+    with suppress(CaspError):
+        _join_chains(changes, _read(our_text).get(QUEUED))
     changes.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")
     if not changes.before.is_derived:
         changes.notes.append(
             "With `queue: derived`, no branch writes that file; `casp upgrade --queue derived` sets it."
         )
+
+
+def _join_chains(changes: ChangeSet, our_names: object) -> None:
+    """Where both sides queued phases behind the same one, theirs follow ours, as they do in the merged list."""
+    queue = changes.project.queue
+    ours = {queue.find(str(name)) for name in our_names} if isinstance(our_names, list) else set()
+    forked = {prompt for fork in queue.forks if not ours.isdisjoint(fork.prompts) for prompt in fork.prompts}
+    for before, prompt in pairwise(phase.prompt for phase in queue.listed(QUEUED)):
+        if before and prompt and prompt in forked - ours and before not in queue.downstream(prompt):
+            changes.set_meta(prompt.path, next_after=queue.link_name(before))
+            changes.notes.append(
+                f"{queue.id_of(prompt)} now follows {queue.id_of(before)}; `git add {prompt.path}` too"
+            )

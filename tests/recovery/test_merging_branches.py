@@ -1,0 +1,119 @@
+"""What still conflicts between branches, and `recover` merging it in a clone that did none of the work."""
+
+import shlex
+
+import pytest
+from branch_kit import add_phase, branch, build, close, finish, start_team, write_log
+from support import prompt_at
+
+either_way = pytest.mark.parametrize("verb", ["merge", "rebase"])
+
+
+@pytest.fixture(params=["stored", "derived"])
+def team(request, blank):
+    return start_team(blank, "x", "y", derived=request.param == "derived")
+
+
+def diverge(repo, work):
+    """Each of the branches a and b does `work` without knowing of the other. Gives a clone that is on b."""
+    for name in "ab":
+        other = repo.clone("--single-branch", name=name)
+        branch(other, name)
+        work(other, name)
+        other.git("add", "--all")
+        other.git("commit", "-qm", f"Work on {name}", code=None)
+        other.git("push", "-q", "origin", name)
+    clone = repo.clone()
+    clone.git("switch", "-q", "b")
+    return clone
+
+
+def bring_in(repo, verb):
+    repo.git(verb, "origin/a", code=1)
+    for _ in range(9):
+        repo.casp("recover", "--apply")
+        repo.git("add", "--all")
+        if repo.run("git", verb, "--continue", code=None, GIT_EDITOR="true").code == 0:
+            break
+    assert set(repo.raised()) <= {"warn GIT-001"} and repo.git("branch", "--show-current") == "b"
+
+
+@either_way
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_items_appended_on_two_branches_are_all_kept(team, verb, style):
+    clone = diverge(team, lambda repo, name: repo.casp("plan", "add-item", "x", f"Do {name}", "--id", name, "--should"))
+    clone.git("config", "merge.conflictStyle", style)
+    bring_in(clone, verb)
+    items = clone.json("query", "[[i.id, i.need] for i in plans.items if i.phase == 'x']")
+    assert sorted(items) == [["a", "should"], ["b", "should"], ["one", "must"], ["two", "must"]]
+
+
+@either_way
+def test_an_item_done_on_both_sides_keeps_both_proofs(team, verb):
+    def work(repo, name):
+        repo.casp("work", "next")
+        build(repo, "x/one", path=f"src/{name}.py")
+        close(repo, "x")
+
+    clone = diverge(team, work)
+    bring_in(clone, verb)
+    assert clone.json("query", "[count(i.evidence) for i in plans.items if i.ref == 'x/one']") == [2]
+
+
+@either_way
+def test_a_phase_shipped_on_both_sides_keeps_both_logs(team, verb):
+    clone = diverge(team, lambda repo, _: finish(repo, "x"))
+    bring_in(clone, verb)
+    assert clone.json("query", "[count(logs.named_by(queue.find('x'))), state.phases_shipped]") == [2, ["x"]]
+
+
+@either_way
+def test_phases_queued_on_two_branches_join_one_chain(blank, verb):
+    clone = diverge(start_team(blank, "x", derived=False), add_phase)
+    bring_in(clone, verb)
+    assert clone.json("query", "[p.slug for p in queue.order]") == clone.state["phases_queued"]
+    assert sorted(clone.state["phases_queued"]) == ["a", "b", "x"]
+
+
+def test_merging_the_state_mentions_the_setting_that_avoids_it(blank):
+    clone = diverge(start_team(blank, "x", derived=False), add_phase)
+    clone.git("merge", "origin/a", code=1)
+    assert "queue: derived" in clone.casp("recover", "--apply").out
+
+
+def test_logs_of_one_day_and_phase_get_different_names(team):
+    clone = diverge(team, lambda repo, _: write_log(repo, "x"))
+    clone.git("merge", "--no-edit", "origin/a")
+    assert len(list(clone.root.glob("session-logs/*-x-*.md"))) == 2
+
+
+def retitle(repo, name):
+    repo.replace(prompt_at("x"), "Build one", f"Build it as {name} likes")
+
+
+def reword(repo, name):
+    repo.replace(prompt_at("x"), "has a module", f"is as {name} likes")
+
+
+def test_a_value_that_both_sides_changed_needs_a_choice(team):
+    clone = diverge(team, retitle)
+    clone.git("merge", "origin/a", code=1)
+    assert "--choose ours" in clone.casp("recover", "--apply", code=1).out
+    clone.casp("recover", "--apply", "--choose", "theirs")
+    assert "as a likes" in clone.read(prompt_at("x")) and "as b likes" not in clone.read(prompt_at("x"))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [retitle, reword, lambda repo, name: repo.casp("plan", "add-item", "x", name)],
+    ids=["value", "text", "items"],
+)
+def test_a_directive_changes_something_or_asks_for_a_person(team, work):
+    clone = diverge(team, work)
+    clone.git("merge", "origin/a", code=1)
+    answer = clone.json("work", "continue", code=1)
+    if answer["commands"]:
+        clone.casp(*shlex.split(answer["command"])[1:])
+        assert clone.json("work", "continue")["reason"] == "next_item"
+    else:
+        assert "person" in answer["message"] and "<<<<<<<" in clone.read(prompt_at("x"))
