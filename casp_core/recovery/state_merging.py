@@ -57,8 +57,9 @@ def _made_true(git: Repository, state: dict[str, Any], sides: tuple[dict[str, An
         with suppress(CaspError, KeyError):
             sides = (_read(log.stored_text(git, "HEAD", STATE_FILE)),)
             state["last_commit"] = sides[0]["last_commit"]
-    # What identifies a commit's work goes with that commit.
-    for side in (side for side in sides if side.get("last_commit") == state.get("last_commit")):
+    # What identifies a commit's work goes with that commit. Where both sides name it, the merge has seen to that.
+    owners = [side for side in sides if side.get("last_commit") == state.get("last_commit")]
+    for side in owners if len(owners) == 1 else ():
         state = {key: value for key, value in state.items() if key not in _OF_COMMIT or key in side}
         state |= {key: side[key] for key in _OF_COMMIT if key in side}
     queued, shipped = state.get(QUEUED), state.get(SHIPPED)

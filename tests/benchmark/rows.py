@@ -53,10 +53,18 @@ _PLANS = [
     ("plan resume LAST_PHASE", ("plan defer LAST_PHASE --note why",)),
     ("plan restore LAST_PHASE", ("plan remove LAST_PHASE",)),
 ]
+_CITED = ("2,000 cited commits, squashed", "2,000 cited tests, moved")
 _UNTUNED = ["50,000 phases", "40 phases, 1,000 rules", "200 prompts of 350 KB", "50,000 commits", "100,000 other files"]
 
 ROWS = [
     *[Row(c, shape, target) for shape, target in ((SMALL, 1.6), (LARGE, 3.4)) for c in ("check", "next", "status")],
+    *[
+        Row(c, f"{s}, derived", target)
+        for s, target in ((SMALL, 1.15), (LARGE, 2.5))
+        for c in ("check", "next", "status")
+    ],
+    *[Row("check", shape, target, cold=cold) for shape in _CITED for cold, target in ((False, 4), (True, 20))],
+    *[Row("work continue", shape, 3) for shape in ("200 fetched branches", "2,000 stale branches")],
     Row("check", SMALL, 5, cold=True),
     Row("check", LARGE, 14, cold=True),
     Row("check", FEW_ITEMS, 1.6),

@@ -63,8 +63,8 @@ class Subject:
         self._repositories = sorted(self.root.iterdir()) if shape in FLEETS else [self.root]
         for root in self._repositories:
             git(root, "tag", "--force", "start", git(root, "tag", "--list", "start") or "HEAD")
-        queued = json.loads(git(self._repositories[0], "show", "start:casp/state.json"))["phases_queued"]
-        self._names = {"HEAD_PHASE": queued[0], "LAST_PHASE": queued[-1]}
+        queued = json.loads(git(self._repositories[0], "show", "start:casp/state.json")).get("phases_queued")
+        self._names = {"HEAD_PHASE": queued[0], "LAST_PHASE": queued[-1]} if queued else {}
 
     def words(self, command):
         return shlex.split(re.sub(r"\w+_PHASE", lambda found: self._names[found[0]], command))

@@ -4,6 +4,9 @@ import json
 import random
 import subprocess
 import sys
+import time
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 WORDS = ["basket", "carrier", "coupon", "depot", "label", "parcel", "pallet", "route", "stock", "tariff", "voucher"]
@@ -136,6 +139,85 @@ def add_tags(root):
     git(root, "update-ref", "--stdin", given="".join(f"create refs/tags/v{n} {sha}\n" for n, sha in enumerate(tips)))
 
 
+def casp(root, *words):
+    subprocess.run([sys.executable, "-m", "casp_core", *words], cwd=root, check=True, capture_output=True)
+
+
+def derived(root, **shape):
+    project(root, **shape)
+    casp(root, "upgrade", "--queue", "derived")
+    commit(root, "Derive the queue")
+    git(root, "repack", "-adq")
+
+
+def imported_commit(ref, when, files, start=""):
+    """One commit as `git fast-import` reads it. A file with no text is deleted."""
+    edits = (
+        f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" if text else f"D {path}\n"
+        for path, text in files.items()
+    )
+    header = f"commit {ref}\ncommitter bench <bench@example.invalid> {when} +0000\ndata 4\nMore\n"
+    return header + f"from {start}\n" * bool(start) + "".join(edits)
+
+
+def cited(root, squashed):
+    """200 commits each ship a phase with ten pieces of evidence: commits that a squash replaced, or tests that moved.
+
+    Every file was edited after it was cited, so the landed work is not found by its content alone.
+    """
+    from casp_core.git.landmark import Landmark, digest, file_mark, line_digests
+
+    derived(root, phases=20)
+    base, start, stream = git(root, "rev-parse", "HEAD"), int(git(root, "log", "-1", "--format=%ct")), []
+    for phase in range(200):
+        log, files, entries = f"26-01-01-{phase + 1:03}-part-{phase}", {}, ""
+        for n in range(10):
+            path, line = f"tests/part_{phase}/test_{n}.py", f"def test_step_{phase}_{n}():"
+            files[path] = f"{line}\n    assert parcels({n})\n"
+            text = f"commit:{digest(path)}" if squashed else f"test:{path}::test_step_{phase}_{n}"
+            mark = Landmark(start, base[:10], "0" * 8, (file_mark(path, "f" * 8),), tuple(line_digests([line])))
+            proof = {"at": "2026-05-04", "evidence": [text], "landmarks": {text: mark.stored_for(text)}}
+            entries += f"  - id: step-{n}\n    title: Take step {n}\n    done: {json.dumps(proof)}\n"
+        keys = f"status: shipped\nsession_log: session-logs/{log}.md\nitems:\n{entries}"
+        files[f"{PROMPTS}/PHASE-PART-{phase}.md"] = f"---\n{keys}---\n\n# Part {phase}\n"
+        files[f"session-logs/{log}.md"] = f"---\nphase: part-{phase}\n---\n\nTook ten steps.\n"
+        stream.append(imported_commit("refs/heads/main", start + phase, files, base * (not phase)))
+    git(root, "fast-import", "--quiet", given="".join(stream))
+    git(root, "reset", "-q", "--hard")
+    if not squashed:
+        git(root, "mv", "tests", "checks")
+        commit(root, "Move the tests")
+    git(root, "repack", "-adq")
+
+
+def fetched(root, live, stale=0):
+    """Each live branch has begun one of 250 parallel phases, and has three commits. Stale ones are years old."""
+    derived(root, phases=40)
+    texts = {
+        f"{PROMPTS}/PHASE-PART-{n:03}.md": f"---\nstatus: queued\nitems:{items(5, False, '')}\n---\n"
+        for n in range(250)
+    }
+    for path, text in texts.items():
+        write(root, path, text)
+    tip, now, stream = commit(root, "Plan side by side"), int(time.time()), []
+    for n, (path, text) in zip(range(live + stale), cycle(texts.items())):
+        ref, when = f"refs/remotes/origin/topic-{n}", now if n < live else 10**9
+        stream.append(imported_commit(ref, when, {path: text.replace("queued", "in-progress")}, tip))
+        stream += [imported_commit(ref, when, {f"src/{n}.py": f"print({step})\n"}) for step in range(2)]
+    git(root, "fast-import", "--quiet", given="".join(stream))
+    git(root, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(root, "pack-refs", "--all")
+    git(root, "repack", "-adq")
+
+
+TEAMS = {
+    "40 phases, derived": partial(derived, phases=40, edits=26),
+    "5,000 phases, derived": partial(derived, phases=5000),
+    "2,000 cited commits, squashed": partial(cited, squashed=True),
+    "2,000 cited tests, moved": partial(cited, squashed=False),
+    "200 fetched branches": partial(fetched, live=200),
+    "2,000 stale branches": partial(fetched, live=5, stale=2000),
+}
 REVIEWED = {
     "40,000 files moved and edited": ('any(c.path like "*.key" for c in git.changes)', reorganise),
     "200 MB added": ('any(any("sk_live" in line for line in c.added_lines) for c in git.changes)', add_data),
@@ -169,6 +251,8 @@ if __name__ == "__main__":
         count, shape = FLEETS[name]
         for number in range(count):
             project(folder / f"project-{number:03}", **shape, seed=number)
+    elif name in TEAMS:
+        TEAMS[name](folder)
     elif name in REVIEWED:
         reviewed(folder, *REVIEWED[name])
     else:

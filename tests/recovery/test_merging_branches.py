@@ -75,6 +75,16 @@ def test_phases_queued_on_two_branches_join_one_chain(blank, verb):
     assert sorted(clone.state["phases_queued"]) == ["a", "b", "x"]
 
 
+@either_way
+def test_a_branch_that_only_plans_keeps_the_landmark_of_one_that_closed(blank, verb):
+    clone = diverge(
+        start_team(blank, "x", derived=False),
+        lambda repo, name: finish(repo, "x") if name == "a" else add_phase(repo, name),
+    )
+    bring_in(clone, verb)
+    assert "last_landmark" in clone.state and clone.state["next_phase"] == "b"
+
+
 def test_merging_the_state_mentions_the_setting_that_avoids_it(blank):
     clone = diverge(start_team(blank, "x", derived=False), add_phase)
     clone.git("merge", "origin/a", code=1)

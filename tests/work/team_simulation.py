@@ -187,7 +187,8 @@ class Team:
             "rebase": ("cherry-pick", "--keep-redundant-commits", f"main..{theirs}"),
         }[how]
         if (ran := server.run("git", *words, code=None)).code:
-            assert (conflicts := server.git("diff", "--name-only", "--diff-filter=U").splitlines()), ran
+            conflicts = server.git("diff", "--name-only", "--diff-filter=U").splitlines()
+            assert conflicts, ran
             server.git("cherry-pick", "--quit")
             server.git("reset", "-q", "--hard", "origin/main")
             return conflicts
