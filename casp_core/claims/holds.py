@@ -23,10 +23,10 @@ def _key(node: Node) -> str:
 class Holds:
     """The leases on a project's items and phases, as one caller sees them."""
 
-    def __init__(self, project: Project, caller: Caller, dry_run: bool = False) -> None:
+    def __init__(self, project: Project, caller: Caller, dry_run: bool = False, taken: Taken | None = None) -> None:
         self._project, self.caller = project, caller
         self._leases = Leases(project.root, "plan-claims.json", dry_run)
-        self.taken = Taken(project)
+        self.taken = taken or Taken(project)
         self._index()
 
     def _index(self) -> None:

@@ -39,18 +39,17 @@ class Taken:
         """What could not be looked at, and so may hide a taking."""
 
     def of(self, node: Node) -> Taking | None:
-        takings = self._takings
-        return takings.get(node) or (takings.get(node.prompt) if isinstance(node, Item) else None)
+        return self.exactly(node) or (self.exactly(node.prompt) if isinstance(node, Item) else None)
 
     def waive(self, node: Node) -> Taking | None:
         """Overlook that a phase is taken, for a caller who asks for it by name."""
-        return self._takings.pop(node, None)
+        return self._takings.pop(_key(node), None)
 
     def exactly(self, node: Node) -> Taking | None:
-        return self._takings.get(node)
+        return self._takings.get(_key(node))
 
     @cached_property
-    def _takings(self) -> dict[Node, Taking]:
+    def _takings(self) -> dict[tuple[str, str], Taking]:
         git = self._project.repository
         if not (git and git.head and self._project.queue.open):
             return {}
@@ -60,7 +59,7 @@ class Taken:
             self.problems.append(f"other branches could not be read, so their work may be offered again: {error}")
             return {}
 
-    def _look(self) -> dict[Node, Taking]:
+    def _look(self) -> dict[tuple[str, str], Taking]:
         from casp_core.git.other_branches import recent_blobs, unlanded_versions
 
         project, open_here = self._project, {prompt.path: prompt for prompt in self._project.queue.open}
@@ -73,7 +72,7 @@ class Taken:
         summaries |= self._summaries(recent)
         landed = {(path, step) for blob, path in recent.items() for step in _steps(summaries[blob])}
         return {
-            node: Taking(verb, version.branch, version.author, datetime.fromtimestamp(version.time, UTC).date())
+            _key(node): Taking(verb, version.branch, version.author, datetime.fromtimestamp(version.time, UTC).date())
             for version, node, verb in reversed(found)
             if (version.path, _step(summaries[version.blob], node)) not in landed
         }
@@ -102,6 +101,11 @@ class Taken:
             known[blob] = _summary(content, paths[blob])
             cache.put(table, blob, known[blob], most=5000)
         return known
+
+
+def _key(node: Node) -> tuple[str, str]:
+    """It outlasts a command's edits, after which the prompts are read again."""
+    return (node.prompt.path, node.id) if isinstance(node, Item) else (node.path, "")
 
 
 def _steps(summary: _Summary) -> list[tuple[str, str]]:

@@ -53,7 +53,7 @@ def file_mark(path: str, blob: str) -> str:
 
 
 def parse(stored: object, citation: str) -> Landmark | None:
-    if not (isinstance(stored, str) and re.fullmatch(f"{PATTERN}_{digest(citation)}", stored)):
+    if not (isinstance(stored, str) and stored[-9:] == f"_{digest(citation)}" and re.fullmatch(PATTERN, stored[:-9])):
         return None
     time, base, author, *lists, _ = stored.split("_")
     files, lines = (tuple(filter(None, part.split("."))) for part in lists)

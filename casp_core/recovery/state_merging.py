@@ -35,7 +35,10 @@ def conflicted_state(changes: ChangeSet, findings: list[Finding]) -> Iterator[Pr
     def merged_by(merger: three_way.Merger) -> Callable[[], None]:
         return partial(_settle, changes, our_text, _made_true(git, dict(merger.merge(*sides)), sides[1:]))
 
-    remedies = three_way.remedies("merge the lists and keep the later claims", _settle_claim, merged_by)
+    # In a rebase, theirs is the branch, whose work now comes last. Its landmark finds that work again.
+    is_replay = not git.sha("MERGE_HEAD") and (git.sha("REBASE_HEAD") or git.sha("CHERRY_PICK_HEAD"))
+    settle = partial(_settle_claim, bool(is_replay and "last_landmark" in sides[2]))
+    remedies = three_way.remedies("merge the lists and keep the later claims", settle, merged_by)
     yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, findings[0])
 
 
@@ -45,9 +48,11 @@ def _read(text: str) -> dict[str, Any]:
     return value
 
 
-def _settle_claim(place: tuple[str, ...], old: Any, ours: Any, theirs: Any) -> Any:
+def _settle_claim(theirs_is_last: bool, place: tuple[str, ...], old: Any, ours: Any, theirs: Any) -> Any:
     if (key := ".".join(place)) in _LATER_WINS:
         return max(ours, theirs, key=lambda value: value if isinstance(value, str) and value != "pending" else "")
+    if key == "last_commit" and theirs_is_last:
+        return theirs
     return ours if key in _OURS_WINS else NotImplemented
 
 

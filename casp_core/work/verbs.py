@@ -5,6 +5,7 @@ from functools import partial
 
 from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
+from casp_core.claims.taken import Taken
 from casp_core.engine.finding import Finding, Report
 from casp_core.engine.rule_set import RuleSet
 from casp_core.engine.runner import Runner
@@ -30,8 +31,9 @@ def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = ()
     runner = Runner(changes.project)
     report = runner.check()
     stage, faults = stage_of(changes.project, report)
+    taken = Taken(changes.project)
     if not any(WORK in fault.blocks for fault in faults):
-        _choose_head(changes, caller, phase)
+        _choose_head(changes, caller, phase, taken)
         stage, faults = stage_of(changes.project, report)
     if phase is not None and stage == "active":
         verb = "continue"
@@ -51,21 +53,22 @@ def work(changes: ChangeSet, verb: str, caller: Caller, take: Sequence[str] = ()
         answer = partial(answer, discovery=discovery)
     # Moving the pointer can bring a fault to light, such as a successor whose own predecessor is open.
     if changes.edits:
-        report = Runner(changes.project).check()
+        report, taken = Runner(changes.project).check(), Taken(changes.project)
     stage, faults = stage_of(changes.project, report)
     if faults:
         return answer(stage, step=_inconsistent(changes, faults))
     if not step:
-        step = _hand_over(changes, caller, report, runner.rule_set, insists=phase is not None)
+        holds = Holds(changes.project, caller, changes.dry_run, taken)
+        step = _hand_over(changes, holds, report, runner.rule_set, insists=phase is not None)
         stage = stage if step.reason == "waiting" else "active"
     return answer(stage, step=step, drift=report.worst_first[:SHOWN])
 
 
-def _choose_head(changes: ChangeSet, caller: Caller, phase: str | None) -> None:
+def _choose_head(changes: ChangeSet, caller: Caller, phase: str | None, taken: Taken) -> None:
     project = changes.project
     chosen = None if phase is None else ready_phase(project, phase)
     if project.is_derived and len(project.queue.ready) > 1:
-        holds = Holds(project, caller, changes.dry_run)
+        holds = Holds(project, caller, changes.dry_run, taken)
         # The lock is kept until the choice is written, or two sessions would make the same one.
         with holds.changing(changes):
             chosen = chosen or phase_for(project, holds)
@@ -73,10 +76,10 @@ def _choose_head(changes: ChangeSet, caller: Caller, phase: str | None) -> None:
             changes.focus(chosen.path)
 
 
-def _hand_over(changes: ChangeSet, caller: Caller, report: Report, rules: RuleSet, insists: bool) -> Step:
+def _hand_over(changes: ChangeSet, holds: Holds, report: Report, rules: RuleSet, insists: bool) -> Step:
     """Begin the head if need be, and hold its next piece of work for the caller."""
     project, head = changes.project, _head(changes.project)
-    with Holds(project, caller, changes.dry_run).changing(changes) as holds:
+    with holds.changing(changes):
         if insists and (taking := holds.taken.waive(head)):
             changes.notes.append(f"{project.queue.id_of(head)} is also held by {taking}")
         has_work = has_room(project, holds, head)

@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from branch_kit import add_phase, branch, build, close, finish, start_team, write_log
+from branch_kit import add_phase, branch, build, close, finish, land, start_team, write_log
 from support import prompt_at
 
 either_way = pytest.mark.parametrize("verb", ["merge", "rebase"])
@@ -58,6 +58,8 @@ def test_an_item_done_on_both_sides_keeps_both_proofs(team, verb):
     clone = diverge(team, work)
     bring_in(clone, verb)
     assert clone.json("query", "[count(i.evidence) for i in plans.items if i.ref == 'x/one']") == [2]
+    land(clone, "b", "squash")
+    assert clone.clone("--single-branch", name="fresh").raised() == []
 
 
 @either_way
