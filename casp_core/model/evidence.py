@@ -86,7 +86,7 @@ class Evidence:
         self._project, self.citations = project, Citations(project)
         self.kinds: Mapping[str, EvidenceKind] = {}
         """Those of the project's plugins, once the engine has loaded them."""
-        self._marks: dict[tuple[str, str], object] = {}
+        self._marks: dict[tuple[str, str], tuple[object, str]] = {}
         self._resolved: dict[str, Resolution] = {}
         self._failure: GitError | None = None
         self._texts: dict[str, str | None] = {}
@@ -126,7 +126,7 @@ class Evidence:
         """Each piece of evidence that the items offer, by its text."""
         offered = dict.fromkeys(text for item in items for text in item.evidence)
         if unknown := [text for text in offered if text not in self._resolved]:
-            self._marks |= {split(text): mark for item in items for text, mark in item.landmarks().items()}
+            self._marks |= {split(text): (mark, text) for item in items for text, mark in item.landmarks().items()}
             if self._failure:
                 raise self._failure
             try:
@@ -159,12 +159,15 @@ class Evidence:
             raise needs_git
         return found
 
+    def _landmark(self, kind: str, value: str) -> landmark.Landmark | None:
+        return landmark.parse(*self._marks[kind, value]) if (kind, value) in self._marks else None
+
     def commits(self, values: list[str]) -> dict[str, Resolution]:
         found = dict.fromkeys(values, Resolution("it is not a commit id"))
         if not (names := list(filter(is_hex, values))):
             return found
         git = self._project.git
-        borne_out = self.citations.commits({name: landmark.parse(self._marks.get(("commit", name))) for name in names})
+        borne_out = self.citations.commits({name: self._landmark("commit", name) for name in names})
         found |= {name: Resolution(None, None if sha == name else sha) for name, sha in borne_out.items()}
         if strays := [name for name in names if name not in borne_out]:
             shallow = "this shallow clone lacks it; run `git fetch --unshallow`" if git.shallow else None
@@ -173,14 +176,12 @@ class Evidence:
         return found
 
     def paths(self, kind: str, values: list[str]) -> dict[str, Resolution]:
-        found, entries = (
-            dict.fromkeys(values, Resolution()),
-            {v: path_and_names(self._project, kind, v) for v in values},
-        )
+        found = dict.fromkeys(values, Resolution())
+        entries = {value: path_and_names(self._project, kind, value) for value in values}
         if not (absent := {value: entry for value, entry in entries.items() if not self.is_here(entry)}):
             return found
         held = self.citations.held([entry for entry in absent.values() if entry[0]])
-        lost = {v: landmark.parse(self._marks.get((kind, v))) for v, entry in absent.items() if entry not in held}
+        lost = {v: self._landmark(kind, v) for v, entry in absent.items() if entry not in held}
         # A file that was moved on its branch was never at that path once the branch is squashed.
         landed = self.citations.landed([mark for v, mark in lost.items() if mark and not self._is_file(absent[v][0])])
         return found | {

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from casp_core.engine.finding import Finding
@@ -34,7 +35,10 @@ def conflicted_state(changes: ChangeSet, findings: list[Finding]) -> Iterator[Pr
     def merged_by(merger: three_way.Merger) -> Callable[[], None]:
         return partial(_settle, changes, our_text, _made_true(git, dict(merger.merge(*sides)), sides[1:]))
 
-    remedies = three_way.remedies("merge the lists and keep the later claims", _settle_claim, merged_by)
+    # In a rebase, theirs is the branch, whose work now comes last. Its landmark finds that work again.
+    is_replay = not git.sha("MERGE_HEAD") and (git.sha("REBASE_HEAD") or git.sha("CHERRY_PICK_HEAD"))
+    settle = partial(_settle_claim, bool(is_replay and "last_landmark" in sides[2]))
+    remedies = three_way.remedies("merge the lists and keep the later claims", settle, merged_by)
     yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, findings[0])
 
 
@@ -44,9 +48,11 @@ def _read(text: str) -> dict[str, Any]:
     return value
 
 
-def _settle_claim(place: tuple[str, ...], old: Any, ours: Any, theirs: Any) -> Any:
+def _settle_claim(theirs_is_last: bool, place: tuple[str, ...], old: Any, ours: Any, theirs: Any) -> Any:
     if (key := ".".join(place)) in _LATER_WINS:
         return max(ours, theirs, key=lambda value: value if isinstance(value, str) and value != "pending" else "")
+    if key == "last_commit" and theirs_is_last:
+        return theirs
     return ours if key in _OURS_WINS else NotImplemented
 
 
@@ -56,8 +62,9 @@ def _made_true(git: Repository, state: dict[str, Any], sides: tuple[dict[str, An
         with suppress(CaspError, KeyError):
             sides = (_read(log.stored_text(git, "HEAD", STATE_FILE)),)
             state["last_commit"] = sides[0]["last_commit"]
-    # What identifies a commit's work goes with that commit.
-    for side in (side for side in sides if side.get("last_commit") == state.get("last_commit")):
+    # What identifies a commit's work goes with that commit. Where both sides name it, the merge has seen to that.
+    owners = [side for side in sides if side.get("last_commit") == state.get("last_commit")]
+    for side in owners if len(owners) == 1 else ():
         state = {key: value for key, value in state.items() if key not in _OF_COMMIT or key in side}
         state |= {key: side[key] for key in _OF_COMMIT if key in side}
     queued, shipped = state.get(QUEUED), state.get(SHIPPED)
@@ -77,8 +84,23 @@ def _settle(changes: ChangeSet, our_text: str, merged: dict[str, Any]) -> None:
         project = changes.project
         if (head := project.head) and head.status == "shipped":
             move_on(changes, project, project.queue.phase_of(head))
+    with suppress(CaspError):
+        _join_chains(changes, _read(our_text).get(QUEUED))
     changes.notes.append(f"`git add {STATE_FILE}` marks the conflict resolved")
     if not changes.before.is_derived:
         changes.notes.append(
             "With `queue: derived`, no branch writes that file; `casp upgrade --queue derived` sets it."
         )
+
+
+def _join_chains(changes: ChangeSet, our_names: object) -> None:
+    """Where both sides queued phases behind the same one, theirs follow ours, as they do in the merged list."""
+    queue = changes.project.queue
+    ours = {queue.find(str(name)) for name in our_names} if isinstance(our_names, list) else set()
+    forked = {prompt for fork in queue.forks if not ours.isdisjoint(fork.prompts) for prompt in fork.prompts}
+    for before, prompt in pairwise(phase.prompt for phase in queue.listed(QUEUED)):
+        if before and prompt and prompt in forked - ours and before not in queue.downstream(prompt):
+            changes.set_meta(prompt.path, next_after=queue.link_name(before))
+            changes.notes.append(
+                f"{queue.id_of(prompt)} now follows {queue.id_of(before)}; `git add {prompt.path}` too"
+            )

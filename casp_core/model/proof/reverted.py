@@ -32,7 +32,7 @@ def reverted(project: "Project", cited: list[tuple[Item, str]]) -> Iterator[Reve
         if revert := next(filter(None, (known.get(name[: reverts.KEY_LENGTH]) for name in names)), None):
             yield Reverted(item, text, revert[:10])
             continue
-        mark = landmark.parse(item.landmarks().get(text))
+        mark = landmark.parse(item.landmarks().get(text), text)
         if mark and mark.files and mark.paths <= changed and _is_taken_back(project, names[-1]):
             yield Reverted(item, text, "the change under review")
 
