@@ -53,8 +53,8 @@ bench:
 	touch $@
 
 # The real tools that the tests drive.
-.venv/.node: .venv/.casp
-	npm install --silent --no-audit --no-fund --prefix .venv/node husky@9
+.venv/.node: .venv/.casp Makefile
+	npm install --silent --no-audit --no-fund --prefix .venv/node husky@9 vitest@3
 	touch $@
 
 .venv/.dev: .venv/.casp

@@ -1,0 +1,1 @@
+from proof_kit import planned_fixture  # noqa: F401

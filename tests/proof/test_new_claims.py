@@ -1,0 +1,260 @@
+"""Evidence, vanished work and reverts, against real history."""
+
+import pytest
+from plan_kit import ask, plan, refused
+from proof_kit import TEST, TEST_FILE, build, proofs, publish
+from support import FIRST_LOG, Repo, prompt_at
+from team_kit import set_up, site_fixture  # noqa: F401
+
+PAY = prompt_at("pay")
+
+
+def claim_by_hand(repo, evidence, phase="pay", **keys):
+    repo.prompt(phase, items=f'[{{id: charge, title: T, done: {{evidence: ["{evidence}"]}}}}]', **keys)
+
+
+def strengths(repo):
+    (phase, *_) = ask(repo, "show")["unplanned"]
+    return phase["items"][0]["done"]["strength"]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "said"),
+    [
+        ("commit:HEAD", "holds no work"),
+        (f"file:./{PAY}", "its own prompt"),
+        ("url:banana", "no address"),
+        ("test:LICENSE::the", "no test"),
+        ("test:docs/notes.md", "no test"),
+        ("test:tests/test_pay.py::test_char", "does not hold the name"),
+        ("test:tests/test_off.py::test_off", "is skipped"),
+        ("test:tests/test_off.py::test_old", "is gone"),
+    ],
+)
+def test_hollow_evidence_is_refused_by_the_command_and_by_the_gate(planned, evidence, said):
+    planned.write("LICENSE", "the licence\n")
+    planned.write("docs/notes.md", "Notes\n")
+    planned.write("tests/test_off.py", "@pytest.mark.skip\ndef test_off(): ...\n# def test_old(): ...\n")
+    build(planned, "tests/test_pay.py", TEST_FILE)
+    publish(planned)
+    assert said in refused(planned, f"done pay/charge --evidence {evidence}")
+    claim_by_hand(planned, evidence.replace("HEAD", planned.git("rev-parse", "HEAD")))
+    assert said in planned.casp("check", code=1).out
+
+
+def test_the_past_stays_green(planned):
+    claim_by_hand(planned, "url:banana")
+    publish(planned)
+    planned.replace(PAY, "# pay", "# pay, reworded")
+    assert proofs(planned) == []
+    planned.commit()
+    planned.git("remote", "remove", "origin")
+    planned.git("remote", "add", "origin", "../nowhere.git")
+    assert proofs(planned) == []
+
+
+def test_the_adopting_commit_and_older_ones_need_a_reason(blank):
+    old = build(blank, "src/old.py")
+    blank.furnish()
+    adoption = blank.git("rev-parse", "HEAD~1")
+    plan(blank, "add-item pay Charge --id charge")
+    assert "came before" in refused(blank, f"done pay/charge --evidence commit:{old}")
+    assert "adopted casp" in refused(blank, f"done pay/charge --evidence commit:{adoption}")
+    plan(blank, f"done pay/charge --evidence commit:{old} --earlier 'It was there'")
+    assert proofs(blank) == []
+
+
+def test_a_renamed_prompt_keeps_its_age_and_its_items(planned):
+    work = build(planned)
+    planned.git("mv", PAY, prompt_at("checkout"))
+    assert proofs(planned) == []
+    planned.commit()
+    plan(planned, f"done checkout/charge --evidence commit:{work}")
+    assert proofs(planned) == []
+    planned.prompt("checkout", body="# pay")
+    assert proofs(planned) == ["fail PROOF-004"]
+
+
+def test_work_beyond_the_projects_folder_is_work(blank):
+    project = blank.below("docs/tracking").furnish()
+    plan(project, "add-item pay Charge --id charge")
+    blank.commit()
+    assert "holds no work" in refused(project, "done pay/charge --evidence commit:HEAD")
+    build(blank)
+    plan(project, "done pay/charge --evidence commit:HEAD")
+
+
+def test_an_invented_commit_in_a_shipped_phase_fails_once_and_then_warns(planned):
+    claim_by_hand(planned, "commit:deadbeef", "cart", status="shipped", session_log=f"session-logs/{FIRST_LOG}.md")
+    planned.settle()
+    assert planned.raised() == ["fail PROOF-001", "warn PLAN-003"]
+    publish(planned)
+    assert planned.raised() == ["warn PLAN-003"]
+
+
+@pytest.mark.parametrize("how", ["item", "prompt", "replaced"])
+def test_work_leaves_the_plan_only_by_remove(planned, how):
+    if how == "item":
+        planned.prompt("pay", next_after="cart")
+    else:
+        (planned.root / PAY).unlink()
+    if how == "replaced":
+        planned.prompt("other", next_after="cart")
+    assert proofs(planned) == ["fail PROOF-004"]
+    planned.git("checkout", "--", ".")
+    plan(planned, "remove pay/charge" if how == "item" else "remove pay")
+    assert proofs(planned) == []
+
+
+@pytest.fixture
+def tested(planned):
+    build(planned, "tests/test_pay.py", TEST_FILE)
+    plan(planned, f"done pay/charge --evidence {TEST}")
+    publish(planned)
+    return planned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def test_other(): ...\n",
+        "@pytest.mark.skip(reason='later')\n@slow\n" + TEST_FILE,
+        "@pytest.mark.xfail(\n    reason='later',\n)\n" + TEST_FILE,
+        "pytestmark = pytest.mark.skip\n" + TEST_FILE,
+        "def test_charge():\n    pytest.skip('later')\n",
+        "@unittest.skip('later')\nclass TestPay:\n    def setUp(self):\n        pass\n    def test_charge(self): ...\n",
+    ],
+)
+def test_a_cited_test_is_not_deleted_or_skipped(tested, text):
+    tested.write("tests/test_pay.py", text)
+    assert proofs(tested) == ["fail PROOF-003"]
+    tested.commit()
+    assert proofs(tested) == proofs(tested, "--rev", "HEAD") == ["fail PROOF-003"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEST_FILE.replace("def test_other", "@pytest.mark.skip\ndef test_other"),
+        "@pytest.mark.skip\ndef test_first():\n    pass\n" + TEST_FILE,
+        "@pytest.mark.skipif(WINDOWS, reason='No fork')\n" + TEST_FILE,
+        "def test_charge():\n    if WINDOWS:\n        pytest.skip('No fork')\n",
+    ],
+)
+def test_other_skips_are_no_concern(tested, text):
+    tested.write("tests/test_pay.py", text)
+    assert proofs(tested) == []
+
+
+def test_a_test_may_move_and_is_followed(tested):
+    tested.write("tests/test_pay.py", "def test_other(): ...\n")
+    tested.write("tests/test_cards.py", "def test_charge():\n    assert True\n")
+    assert proofs(tested) == []
+    tested.git("rm", "-qf", "tests/test_pay.py")
+    publish(tested)
+    tested.git("rm", "-q", "tests/test_cards.py")
+    tested.commit()
+    assert proofs(tested) == ["fail PROOF-003"]
+    build(tested, "tests/test_new.py", "def test_new(): ...\n")
+    plan(tested, "done pay/charge --evidence test:tests/test_new.py::test_new")
+    assert proofs(tested) == []
+
+
+def test_after_shipping_a_deleted_test_only_warns(tested):
+    tested.casp("close", "--ship", "-m", "Cards are charged")
+    tested.git("rm", "-q", "tests/test_pay.py")
+    assert proofs(tested) == ["fail PROOF-003"]
+    tested.git("checkout", "HEAD", "--", "tests")
+    publish(tested)
+    tested.git("rm", "-q", "tests/test_pay.py")
+    assert proofs(tested) == ["warn PROOF-003"]
+
+
+@pytest.mark.parametrize("how", ["message", "silent", "merge"])
+def test_a_revert_warns_and_never_blocks(planned, how):
+    planned.git("switch", "-qc", "topic")
+    work = build(planned)
+    planned.git("switch", "-q", "main")
+    planned.git("merge", "-q", "--no-ff", "--no-edit", "topic")
+    merge = planned.git("rev-parse", "HEAD")
+    plan(planned, f"done pay/charge --evidence commit:{work}")
+    publish(planned)
+    assert proofs(planned) == []
+    planned.git("revert", "--no-edit", *{"message": [work], "silent": ["-n", work], "merge": ["-m1", merge]}[how])
+    if how == "silent":
+        planned.commit("Tidy up")
+    assert proofs(planned) == ["warn PROOF-002"]
+    planned.git("revert", "--no-edit", "HEAD")
+    assert proofs(planned) == []
+
+
+def test_reverted_work_is_offered_again(planned):
+    work = build(planned)
+    plan(planned, "done pay/charge --evidence commit:HEAD")
+    plan(planned, "remove refund")
+    planned.casp("close", "--ship", "-m", "Cards are charged")
+    planned.commit()
+    planned.git("revert", "--no-edit", work)
+    publish(planned)
+    assert [found["id"] for found in planned.json("work", "find")["candidates"]] == ["redo:pay/charge"]
+    assert planned.json("work", "find", "--take", "redo:pay/charge")["queued"] == ["redo-pay-charge"]
+    build(planned)
+    plan(planned, "done pay/charge --evidence commit:HEAD")
+    assert proofs(planned) == []
+
+
+def test_reverting_a_commit_that_planned_an_item_is_not_blocked(planned):
+    planned.git("revert", "--no-edit", "HEAD~1")
+    assert proofs(planned) == ["warn PROOF-004"]
+
+
+def test_only_a_run_earns_a_tick(planned):
+    build(planned, "tests/test_pay.py", "def test_charge():\n    assert False\n")
+    plan(planned, f"done pay/charge --evidence {TEST} url:https://example.com/1")
+    assert strengths(planned) == {TEST: "cited", "url:https://example.com/1": "unverified"}
+    assert "✓" not in plan(planned, "show").out
+    planned.casp("report", "--out", planned.root.parent / "page.html")
+    assert 'aria-label="verified"' not in Repo(planned.root.parent).read("page.html")
+    claim_by_hand(planned, "file:nowhere")
+    assert strengths(planned) == {"file:nowhere": "broken"}
+
+
+ADR = """
+def resolve(project, numbers):
+    assert "boom" not in numbers
+    return {n: casp.Resolution() for n in numbers if project.is_file(f"adr/{n}.md")}
+
+@casp.hookimpl
+def casp_evidence_kinds():
+    return [casp.EvidenceKind(NAME, "NUMBER", resolve)]
+"""
+
+
+def test_a_plugin_adds_a_kind_of_evidence(planned, site):
+    site.install("adr", ADR.replace("NAME", '"adr"'))
+    assert "url:ADDRESS" in refused(planned, "done pay/charge --evidence adr:7")
+    planned.write("adr/7.md", "We charge at once.\n")
+    set_up(planned, config="plugins: [adr]\n")
+    assert "there is no such adr" in refused(planned, "done pay/charge --evidence adr:8")
+    assert "the plugin 'adr' failed" in refused(planned, "done pay/charge --evidence adr:boom")
+    plan(planned, "done pay/charge --evidence adr:7")
+    assert strengths(planned) == {"adr:7": "cited"}
+
+
+def test_a_plugin_cannot_replace_a_kind(planned, site):
+    site.install("adr", ADR.replace("NAME", '"commit"'))
+    set_up(planned, config="plugins: [adr]\n")
+    assert "already a kind of evidence" in planned.casp("check", code=1).out
+
+
+def test_rules_read_the_old_side_of_a_change(planned):
+    build(planned, "src/shop.py", "def total():\n    return 1\n")
+    assert planned.json("query", 'before.text("src/shop.py")') == "def total():\n    return 0\n"
+    assert planned.json("query", "git.changes[0].removed_lines") == ["    return 0"]
+    assert planned.json("query", "git.changes[0].added") == [{"text": "    return 1", "path": "src/shop.py", "line": 2}]
+
+
+def test_a_rule_may_still_name_a_value_before_or_tests(repo):
+    rule = 'rule TEAM-X-001 "x" {\n  let before = 1\n  for tests in [2] { fail "no" if before + tests != 3 }\n}\n'
+    set_up(repo, rule)
+    assert repo.raised("--only", "TEAM-*") == []
