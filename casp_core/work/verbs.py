@@ -139,7 +139,7 @@ def _begin(changes: ChangeSet) -> None:
     changes.set_meta(head.path, status="in-progress")
     # In a derived queue, two branches that begin one phase must write the very same line.
     if project.is_derived:
-        changes.set_meta(head.path, begun=True)
+        changes.set_meta(head.path, begun="true")
     else:
         changes.set_meta(
             head.path, started_at=project.today, **({"branch": project.git.branch} if project.git.branch else {})
