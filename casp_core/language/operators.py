@@ -72,6 +72,8 @@ class Membership:
         self._indexes: dict[int, tuple[list[Any], set[Any], set[str]]] = {}
 
     def contains(self, value: Any, within: Any) -> bool:
+        if type(within) is type(value) is str:
+            return value in within
         if type(within) is not list:
             need(within, "list", "text", "map")
             return value is not None and need(value, "text") in within

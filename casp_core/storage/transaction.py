@@ -41,6 +41,8 @@ class _Journal(NamedTuple):
     path: str
     branch: str | None
     edits: list[Edit]
+    is_unconditional: bool
+    """Release 1.0.0 named no branch, and finished a write whatever had become of its first half."""
 
 
 def _is_plain(tree: WorkTree, edit: Edit) -> bool:
@@ -164,7 +166,7 @@ class Transaction:
         try:
             stored = json.loads(self._content(path) or b"")
             edits = [Edit(str(name), _from_hex(before), _from_hex(after)) for name, before, after in stored["edits"]]
-            return _Journal(path, stored.get("branch"), edits)
+            return _Journal(path, stored.get("branch"), edits, "branch" not in stored)
         except (OSError, ValueError, TypeError, LookupError):
             raise CaspError(f"{path} is damaged; look over `git status`, then delete that file") from None
 
@@ -184,7 +186,7 @@ class Transaction:
         """Files are written in order and put back in reverse, so the first one tells."""
         first = next((edit for edit in journal.edits if not _shared_name(edit.path)), None)
         is_latest_here = journal.path == JOURNAL and journal.branch in (None, self._branch())
-        if not (first and _is_plain(WorkTree(self._root), first)):
+        if journal.is_unconditional or not (first and _is_plain(WorkTree(self._root), first)):
             return is_latest_here
         content = self._content(first.path)
         return content == first.after or (is_latest_here and content != first.before)
