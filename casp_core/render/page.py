@@ -4,7 +4,6 @@ import os
 import re
 from datetime import UTC, datetime
 
-import attrs
 import jinja2
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
@@ -51,7 +50,7 @@ def page_html(view: Overview, cache: Cache) -> bytes:
         re.sub(
             r"\n\s+",
             "\n",
-            environment.get_template("page.html").render(attrs.asdict(view, recurse=False), casp_version=__version__),
+            environment.get_template("page.html").render(view._asdict(), casp_version=__version__),
         ).encode()
         + b"\n"
     )

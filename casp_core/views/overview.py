@@ -3,9 +3,7 @@
 import os
 from collections.abc import Callable
 from datetime import date
-from typing import TypeVar
-
-import attrs
+from typing import NamedTuple, TypeVar
 
 from casp_core.claims.guard import CLAIMS
 from casp_core.claims.holds import Holds
@@ -25,8 +23,7 @@ from casp_core.work.stage import stage_of
 _T = TypeVar("_T")
 
 
-@attrs.frozen
-class Stop:
+class Stop(NamedTuple):
     """One phase on the queue's line."""
 
     id: str
@@ -35,8 +32,7 @@ class Stop:
     progress: Progress
 
 
-@attrs.frozen
-class QueueLine:
+class QueueLine(NamedTuple):
     """The queue. A head that has shipped is counted as shipped, but is drawn only as the head."""
 
     shipped: Some[Stop]
@@ -47,8 +43,7 @@ class QueueLine:
     counts: dict[str, int]
 
 
-@attrs.frozen
-class Hold:
+class Hold(NamedTuple):
     kind: str
     what: str
     holder: str
@@ -56,15 +51,13 @@ class Hold:
     """None for work that a branch has taken."""
 
 
-@attrs.frozen
-class Deferrals:
+class Deferrals(NamedTuple):
     listed: Some[backlog.BacklogRow]
     """What is due comes first."""
     due: set[str]
 
 
-@attrs.frozen
-class Overview:
+class Overview(NamedTuple):
     """The page. A part that cannot be read is None, with its cause in `unavailable`."""
 
     project: Identity

@@ -1,8 +1,7 @@
 """The plans as the HTML report has room for them."""
 
 from functools import partial
-
-import attrs
+from typing import NamedTuple
 
 from casp_core.errors import CaspError
 from casp_core.model.evidence import split
@@ -14,8 +13,7 @@ _MOST_PLANS, _MOST_ITEMS, _MOST_EVIDENCE = 100, 2000, 10
 _PLANS_IN_FULL, _MOST_PHASES, _FEW_PHASES = 8, 40, 4
 
 
-@attrs.frozen
-class Proof:
+class Proof(NamedTuple):
     """One piece of evidence, and whether it resolves."""
 
     kind: str
@@ -24,8 +22,7 @@ class Proof:
     cause: str | None
 
 
-@attrs.frozen
-class PlanCard:
+class PlanCard(NamedTuple):
     """A plan's phases around the first that has not shipped. The phases that are in no plan make a card too."""
 
     plan: PlanView | None
@@ -35,8 +32,7 @@ class PlanCard:
     later: int
 
 
-@attrs.frozen
-class PlanCards:
+class PlanCards(NamedTuple):
     """The cards, with the plan at work first."""
 
     cards: list[PlanCard]

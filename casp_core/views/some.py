@@ -1,17 +1,14 @@
 """Bounded lists."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-import attrs
+from typing import Generic, NamedTuple, TypeVar
 
 MOST_ROWS = 200
 _T = TypeVar("_T")
 _U = TypeVar("_U")
 
 
-@attrs.frozen
-class Some(Generic[_T]):
+class Some(NamedTuple, Generic[_T]):
     """The first rows of a list, and how long the whole is."""
 
     rows: list[_T]
