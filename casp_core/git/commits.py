@@ -81,10 +81,23 @@ class Change:
                 yield from (line.rstrip("\n").replace("\0", "") for line in TextIOWrapper(stream, encoding, "replace"))
 
 
+class _MergeChange(Change):
+    """A file that a merge took from none of its parents as it was."""
+
+    def __init__(self, against_first: Change, against_other: Change) -> None:
+        vars(self).update(vars(against_first))
+        self.against_first, self.against_other = against_first, against_other
+
+
 @lru_cache(maxsize=2)
 def _only_in(change: Change, side: int) -> list[tuple[int, str]]:
     """The numbered lines of one side that the other lacks. Few answers are kept, so that memory stays small."""
+    if isinstance(change, _MergeChange):
+        against_other = {text for _, text in _only_in(change.against_other, side)}
+        return [row for row in _only_in(change.against_first, side) if row[1] in against_other]
     unmatched, found = Counter(map(hash, change._lines(1 - side))), []
+    if not unmatched:
+        return list(enumerate(change._lines(side), 1))
     for number, line in enumerate(change._lines(side), 1):
         if unmatched.get(key := hash(line)):
             unmatched[key] -= 1
@@ -184,19 +197,6 @@ class Trailers(dict[str, list[str]]):
 
     def __contains__(self, key: object) -> bool:
         return super().__contains__(str(key).capitalize())
-
-
-class _MergeChange(Change):
-    """A file that a merge took from none of its parents as it was."""
-
-    def __init__(self, against_first: Change, against_other: Change) -> None:
-        vars(self).update(vars(against_first))
-        self._first, self._other = against_first, against_other
-
-    @property
-    def added_lines(self) -> list[str]:
-        new_to_other = set(self._other.added_lines)
-        return [line for line in self._first.added_lines if line in new_to_other]
 
 
 class Series:

@@ -95,6 +95,7 @@ def test_a_merge_answers_only_for_what_it_adds_itself(keyed, branch):
     keyed.commit()
     keyed.git("merge", "--no-edit", "origin/main")
     assert not is_blamed(keyed)
+    assert keyed.json("query", "[[c.added, c.removed] for c in git.commits[-1].changes]") == [[[], []]]
     keyed.git("push", "--dry-run", "origin", branch)
     assert SECRET in keyed.casp("verify", "HEAD^2..HEAD", code=1).out
     keyed.replace("settings", "mine\n", KEY.replace("K=", "MINE="))
