@@ -40,7 +40,7 @@ class Prover:
 
     def renew(self, changes: ChangeSet, prompt: Document) -> None:
         project = changes.project
-        for item in _done(project.plans.items_of(prompt)):
+        for item in _done(project.plans.items_of(project.documents.get(prompt.path))):
             if receipts := self.receipts(project, item, runs_for(project, item, item.evidence)):
                 changes.set_meta(item.path, *item.place("done"), receipts=receipts)
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from casp_core.errors import CaspError
@@ -34,29 +34,26 @@ def failure_of(command: str, folder: str, seconds: float) -> str | None:
 
 @contextmanager
 def _process(command: str, folder: str) -> Iterator[subprocess.Popen[bytes]]:
-    try:
-        process = subprocess.Popen(
-            command,
-            shell=True,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-            start_new_session=True,
-        )
-    except ValueError as error:
-        raise CaspError(f"the command holds a character that no shell takes ({error})") from None
-    # In a session of its own, the command would not hear of a signal that ends casp.
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
-    try:
+    with ExitStack() as undo:
+        # In a session of its own, the command would not hear of a signal that ends casp.
+        for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+            undo.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        try:
+            process = subprocess.Popen(
+                command,
+                shell=True,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                bufsize=0,
+                start_new_session=True,
+            )
+        except ValueError as error:
+            raise CaspError(f"the command holds a character that no shell takes ({error})") from None
+        undo.callback(process.wait)
+        undo.callback(_stop, process)
         yield process
-    finally:
-        _stop(process)
-        process.wait()
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -2,26 +2,28 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from casp_core.errors import CaspError
 from casp_core.model.citations import holds_name
 from casp_core.model.evidence import path_and_names, split
 from casp_core.model.items import Item
-from casp_core.storage.tree import DOCUMENT_LIMIT, FILE
+from casp_core.storage.tree import DOCUMENT_LIMIT, FILE, Tree
 
 if TYPE_CHECKING:
     from casp_core.model.project import Project
 
 _COMMENT = r"\s*(?:#(?!\[)|//|/?\*|--)"
 _ATTRIBUTE = ("@", "#[", "[")
+_TEST_PATH = r"(?i)test|spec|\.rs$"
 _Entry = tuple[str, ...]
+_Found = tuple[str | None, str | None]
+"""A test's path and heading."""
 
 
-class TouchedTest(NamedTuple):
+class TouchedTest:
     """A test that the change under review cites for the first time, or whose file it changes."""
 
     item: Item
@@ -30,87 +32,114 @@ class TouchedTest(NamedTuple):
     """The evidence as it is written."""
     is_new: bool
     """Whether the citation is new."""
-    heading: str | None
-    """Its first two lines, its decorators, and those of what encloses it, wherever it now is. Null if it is gone."""
-    old_heading: str | None
-    """The same, where the change started."""
-    by_revert: bool
-    """Whether a revert in the change touches its file."""
+
+    def __init__(self, whereabouts: "_Whereabouts", item: Item, text: str, is_new: bool) -> None:
+        self._whereabouts, self.item, self.text, self.is_new = whereabouts, item, text, is_new
+        self._entry = path_and_names(whereabouts.project, *split(text))
+
+    def __repr__(self) -> str:
+        return f"TouchedTest({self.text!r})"
+
+    @cached_property
+    def _was(self) -> _Found:
+        return (None, None) if self.is_new else self._whereabouts.before(self._entry)
+
+    @cached_property
+    def heading(self) -> str | None:
+        """Its first two lines and its decorators, with those of what encloses it. Null if it is gone."""
+        _, here = self._whereabouts.search(False, self._entry, [self._entry[0]])
+        return self._whereabouts.elsewhere(self._entry, self._was[0] or self._entry[0]) if here is None else here
+
+    @property
+    def old_heading(self) -> str | None:
+        """The same where the change started. Null if it was not there, or the citation is new."""
+        return self._was[1]
+
+    @property
+    def by_revert(self) -> bool:
+        """Whether a revert in the change touches its file."""
+        return self._whereabouts.project.proof.is_undone(self._was[0] or self._entry[0])
 
 
 def touched_tests(project: "Project", cited: list[tuple[Item, str]]) -> Iterator[TouchedTest]:
-    change = project.proof.change
-    entries = {text: path_and_names(project, *split(text)) for _, text in cited}
-    files = {entry[0] for entry in entries.values() if entry[0]}
+    change, paths = project.proof.change, {text: path_and_names(project, *split(text))[0] for _, text in cited}
+    files = set(filter(None, paths.values()))
     folders = sorted(files if len(files) <= 50 else {path.partition("/")[0] for path in files})
-    touched = {*change.committed, *project.git.status(folders, ignored=False)}
+    touched = {*change.committed, *(project.git.status(folders, ignored=False) if files else ())}
     new, whereabouts = set(change.new_evidence), _Whereabouts(project)
-    kinds = {posixpath.splitext(path)[1] for path in change.committed}
+    # A test that moved earlier may be in any of the test files that have changed.
+    languages = {posixpath.splitext(path)[1] for path in change.committed if re.search(_TEST_PATH, path)}
     for item, text in cited:
-        path, is_new = entries[text][0], (item, text) in new
-        has_moved = posixpath.splitext(path)[1] in kinds and project.tree.kind(path) != FILE
-        if path and (is_new or path in touched or has_moved):
-            old_path, old = (None, None) if is_new else whereabouts.before(entries[text])
-            if is_new or old_path:
-                heading = whereabouts.now(entries[text], old_path)
-                by_revert = heading != old and project.proof.is_undone(old_path or path)
-                yield TouchedTest(item, text, is_new, heading, old, by_revert)
+        path, is_new = paths[text], (item, text) in new
+        may_have_moved = posixpath.splitext(path)[1] in languages and project.tree.kind(path) != FILE
+        if path and (is_new or path in touched or may_have_moved):
+            yield TouchedTest(whereabouts, item, text, is_new)
 
 
 class _Whereabouts:
     """A test that is not where it is cited is looked for in the files that the change touches."""
 
     def __init__(self, project: "Project") -> None:
-        self._project, self._change = project, project.proof.change
+        self.project, self._change = project, project.proof.change
         self._texts: dict[tuple[bool, str], str | None] = {}
+        self._alike: dict[tuple[bool, str], tuple[dict[str, list[str]], list[str]]] = {}
+
+    @cached_property
+    def _old_tree(self) -> Tree:
+        return self.project.at(self._change.start).tree
 
     def _text(self, is_old: bool, path: str) -> str | None:
         if (is_old, path) not in self._texts:
-            tree, self._texts[is_old, path] = (self._change.before if is_old else self._project).tree, None
-            with suppress(CaspError, OSError):
-                if tree.kind(path) == FILE:
-                    self._texts[is_old, path] = tree.raw_bytes(tree.locate(path)[0], DOCUMENT_LIMIT).decode(
-                        errors="replace"
-                    )
+            tree = self._old_tree if is_old else self.project.tree
+            real, kind = tree.locate(path)
+            data = tree.raw_bytes(real, DOCUMENT_LIMIT) if kind == FILE else None
+            self._texts[is_old, path] = None if data is None else data.decode("utf-8-sig", "replace")
         return self._texts[is_old, path]
 
     @cached_property
-    def _renamed(self) -> dict[str | None, str]:
-        review = self._project.review
-        return {change.old_path: change.path for change in review.changes_since(self._change.start) if change.old_path}
+    def _renamed(self) -> dict[str, str]:
+        changes = self.project.review.changes_since(self._change.start)
+        return {change.old_path: change.path for change in changes if change.old_path}
 
-    def _search(self, is_old: bool, entry: _Entry, paths: list[str]) -> tuple[str | None, str | None]:
+    def search(self, is_old: bool, entry: _Entry, paths: Iterable[str]) -> _Found:
         for path in paths:
             text = self._text(is_old, path)
             if text is not None and (heading := _heading(text, entry[1:])) is not None:
                 return path, heading
         return None, None
 
-    def _likely(self, entry: _Entry, paths: list[str]) -> list[str]:
-        """Files of the same language, those of the same name first. With no test named, only those."""
-        name, extension = posixpath.basename(entry[0]), posixpath.splitext(entry[0])[1]
-        alike = [path for path in paths if path.endswith(extension) and not self._project.state.owns(path)]
-        same = [path for path in alike if path.endswith(f"/{name}") or path == name]
-        return same + [path for path in alike if len(entry) > 1 and re.search("(?i)test|spec|\\.rs$", path)]
+    def _likely(self, is_old: bool, entry: _Entry) -> Iterator[str]:
+        """The changed files of the same name; then, for a named test, the other test files in its language."""
+        extension = posixpath.splitext(entry[0])[1]
+        if (is_old, extension) not in self._alike:
+            changed = [*self._change.committed, *(() if is_old else self._change.uncommitted_code)]
+            paths = [path for path in changed if path.endswith(extension) and not self.project.state.owns(path)]
+            by_name: dict[str, list[str]] = {}
+            for path in paths:
+                by_name.setdefault(posixpath.basename(path), []).append(path)
+            self._alike[is_old, extension] = by_name, [path for path in paths if re.search(_TEST_PATH, path)]
+        by_name, tests = self._alike[is_old, extension]
+        yield from by_name.get(posixpath.basename(entry[0]), ())
+        yield from tests if len(entry) > 1 else ()
 
-    def before(self, entry: _Entry) -> tuple[str | None, str | None]:
-        found = self._search(True, entry, [entry[0]])
-        return found if found[0] else self._search(True, entry, self._likely(entry, self._change.committed))
+    def before(self, entry: _Entry) -> _Found:
+        return self.search(True, entry, chain([entry[0]], self._likely(True, entry)))
 
-    def now(self, entry: _Entry, old_path: str | None) -> str | None:
-        path = old_path or entry[0]
-        if (found := self._search(False, entry, [path]))[0]:
-            return found[1]
-        if path in self._renamed and (found := self._search(False, entry, [self._renamed[path]]))[0]:
-            return found[1]
-        paths = [*self._change.committed, *self._change.uncommitted_code]
-        was = self._text(True, path)
-        copies = [other for other in self._change.uncommitted_code if was and self._text(False, other) == was]
-        return self._search(False, entry, copies + self._likely(entry, paths))[1]
+    def elsewhere(self, entry: _Entry, old_path: str) -> str | None:
+        def places() -> Iterator[str]:
+            yield old_path
+            yield from filter(None, [self._renamed.get(old_path)])
+            yield from self._likely(False, entry)
+            if was := self._text(True, old_path):
+                yield from (path for path in self._change.uncommitted_code if self._text(False, path) == was)
+
+        return self.search(False, entry, places())[1]
 
 
 def _heading(text: str, names: _Entry) -> str | None:
     """The lines that would say that a test is to be skipped. None if the file lacks it, or has it in a comment."""
+    if not all(name in text for name in names):
+        return None
     lines = [line.rstrip() for line in text.splitlines() if line.strip() and not re.match(_COMMENT, line)]
     shared = [line for line in lines if line.startswith(("pytestmark", "pytest.skip"))]
     at = 0

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from casp_core.model.documents import Document
 from casp_core.model.items import Item, items_in
-from casp_core.paths import join
+from casp_core.paths import HISTORY_FILE, PLANS_FOLDER, ROOT_FILES, join
 
 if TYPE_CHECKING:
     from casp_core.model.project import Project
@@ -34,7 +34,18 @@ class PlanChange:
 
     @cached_property
     def before(self) -> "Project":
-        return self._project.at(self.start)
+        """The project as it was, with only its settings and those prompts and plans that have changed."""
+        from casp_core.git.excerpt_tree import ExcerptTree
+
+        project = self._project
+        names = set(self._names_in(project.state.sessions_dir))
+        # The prompts may have been in another folder.
+        wanted = {path: path for path in self.paths if path.rpartition("/")[2] in names}
+        wanted |= {path: project.tree.locate(path)[0] for path in (*ROOT_FILES, HISTORY_FILE)}
+        for folder in (project.state.sessions_dir, PLANS_FOLDER):
+            real = project.tree.locate(folder)[0]
+            wanted |= {join(folder, name): join(real, name) for name in self._names_in(folder)}
+        return project.over(ExcerptTree(project.git, self.start, wanted))
 
     @cached_property
     def committed(self) -> list[str]:
@@ -62,20 +73,19 @@ class PlanChange:
         """All but the uncommitted code."""
         return list(dict.fromkeys([*self.committed, *self.uncommitted_state]))
 
-    def _prompts_among(self, project: "Project") -> dict[str, Document]:
-        folder = project.state.sessions_dir
-        real = project.tree.locate(folder)[0]
-        names = (name for above, _, name in (path.rpartition("/") for path in self.paths) if above == real)
-        found = (project.documents.get(join(folder, name)) for name in names if name.lower().endswith(".md"))
-        return {prompt.path: prompt for prompt in found if prompt and prompt.stem[:1] != "."}
+    def _names_in(self, folder: str) -> list[str]:
+        """Those of the documents that have changed there."""
+        real, places = self._project.tree.locate(folder)[0], (path.rpartition("/") for path in self.paths)
+        return [name for above, _, name in places if above == real and name.lower().endswith(".md") and name[0] != "."]
 
     @cached_property
     def prompts(self) -> list[Edited]:
-        project = self._project
-        real = project.tree.locate(project.state.sessions_dir)[0]
-        if not any(path.rpartition("/")[0] == real for path in self.paths):
+        project, folder = self._project, self._project.state.sessions_dir
+        if not (names := self._names_in(folder)):
             return []
-        new, old = self._prompts_among(project), self._prompts_among(self.before) if self.before.has_state else {}
+        new = {prompt.path: prompt for name in names if (prompt := project.documents.get(join(folder, name)))}
+        was_in = self.before.state.sessions_dir if self.before.has_state else folder
+        old = dict(self.before.documents.folder(was_in))
         pairs = [Edited(old.pop(path), new.pop(path)) for path in list(new) if path in old]
         if old and new:
             from casp_core.model.proof.renames import renames

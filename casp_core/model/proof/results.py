@@ -20,7 +20,7 @@ class Results:
         self.cases = list(cases)
         self._by_word: dict[str, list[Case]] = {}
         for case in self.cases:
-            for word in set(re.findall(r"\w+", case.name)):
+            for word in set(re.findall(r"\w+", f"{case.name} {case.classname}")):
                 self._by_word.setdefault(word, []).append(case)
 
     def outcome(self, test: str) -> str:
@@ -39,17 +39,23 @@ class Results:
         is_script = re.search(_SCRIPT, path) is not None
         parts = re.split(_SLOT, name) if is_script else [name]
         title = ".+".join(map(re.escape, parts))
-        start = r"(?:^|(?<= ))" if is_script else r"(?:^|(?<=::)|(?<=\.))"
-        is_test = re.compile(rf"{start}{title}$" if is_script else rf"{start}{title}(?:[\[({{].*)?$", re.DOTALL).search
         words = re.findall(r"\w+", name) if len(parts) == 1 else []
         near = min((self._by_word.get(word, []) for word in words), key=len, default=self.cases)
 
-        def within(cases: list[Case], groups: list[str]) -> list[Case]:
-            placed = (case for case in cases if _is_in(case, path) is not False)
-            return [case for case in placed if all(_has_group(case, group) for group in groups)]
+        def is_test(case: Case) -> bool:
+            if not is_script:
+                return re.search(rf"(?s)(?:^|::|[./]){title}(?:[\[({{].*)?$", case.name) is not None
+            # Vitest puts a mark between a `describe` and a title, and Jest only a space.
+            return (
+                re.search(rf"(?:^|{' > ' if re.search(_SCRIPT, case.classname) else ' '}){title}$", case.name)
+                is not None
+            )
 
-        # A name that is no test's may be that of a class or a `describe`.
-        return within([case for case in near if is_test(case.name)], outer) or within(self.cases, [*outer, name])
+        def is_group(case: Case) -> bool:
+            return (case.suite == name or f" > {name} > " in f" > {case.name}") if is_script else _has_group(case, name)
+
+        placed = [c for c in near if _is_in(c, path) is not False and all(_has_group(c, group) for group in outer)]
+        return list(filter(is_test, placed)) or list(filter(is_group, placed))
 
 
 def _has_group(case: Case, group: str) -> bool:

@@ -106,6 +106,6 @@ def vanished(project: "Project") -> Iterator[Vanished]:
                 if name not in kept and not item.is_removed:
                     yield Vanished(f"{phase}/{item.id}", new.path, project.proof.is_undone(new.path))
         elif old and not new and old.is_open and not is_unedited(change.before.tree.read_text(old.path)):
-            phase = change.before.queue.id_of(old)
+            phase = change.before.queue.id_of(old) if change.before.has_state else old.slug
             if phase not in project.queue_state.shipped or any(item.is_open for item in items_in(old).values()):
                 yield Vanished(phase, old.path, project.proof.is_undone(old.path))
