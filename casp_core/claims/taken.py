@@ -63,7 +63,8 @@ class Taken:
         from casp_core.git.other_branches import recent_blobs, unlanded_versions
 
         project, open_here = self._project, {prompt.path: prompt for prompt in self._project.queue.open}
-        versions = unlanded_versions(project.git, project.state.sessions_dir, project.today, project.review.branches)
+        folder, branches = project.state.sessions_dir, project.review.branches
+        versions = unlanded_versions(project.git, folder, project.today, branches, project.cache)
         versions = [version for version in versions if version.path in open_here]
         summaries = self._summaries({version.blob: version.path for version in versions})
         found = [(v, *taking) for v in versions for taking in self._ahead(v, open_here[v.path], summaries[v.blob])]

@@ -3,8 +3,9 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from casp_core.cache import Cache
 from casp_core.git.default_branch import Branches
-from casp_core.git.raw_log import raw_log
+from casp_core.git.raw_log import LoggedCommit, raw_log
 from casp_core.git.repository import Repository
 
 IDLE_DAYS = 14
@@ -27,7 +28,7 @@ class Version(NamedTuple):
     is_default: bool
 
 
-def unlanded_versions(git: Repository, folder: str, today: date, branches: Branches) -> list[Version]:
+def unlanded_versions(git: Repository, folder: str, today: date, branches: Branches, cache: Cache) -> list[Version]:
     """A branch that is idle, or is a copy of the one that is checked out, is left out."""
     cutoff, tips = str(today - timedelta(days=IDLE_DAYS)), {}
     for line in git.process.text(*_LIST).splitlines():
@@ -48,13 +49,27 @@ def unlanded_versions(git: Repository, folder: str, today: date, branches: Branc
     versions: dict[tuple[str, str], Version] = {}
     for refs, known in ((landed, []), (others, landed)):
         excluded = [f"^{rev}" for rev in (*git.tips, *known)]
-        for commit in raw_log(git, [*refs, *excluded], paths=[folder]) if refs else ():
-            for path, _, blob in commit.files:
-                version = Version(
-                    path, blob, commit.source.split("/", 2)[-1], commit.author, commit.time, refs is landed
-                )
+        commits = raw_log(git, [*refs, *excluded], "--no-patch") if refs else []
+        for commit, edits in zip(commits, _edits(git, commits, folder, cache), strict=True):
+            branch = commit.source.split("/", 2)[-1]
+            for path, blob in edits:
+                version = Version(path, blob, branch, commit.author, commit.time, refs is landed)
                 versions.setdefault((commit.source, path), version)
     return [version for version in versions.values() if version.blob.strip("0")]
+
+
+def _edits(git: Repository, commits: list[LoggedCommit], folder: str, cache: Cache) -> list[list[tuple[str, str]]]:
+    """The paths and blobs that each commit writes in a folder. Comparing trees is most of the time, so it is kept."""
+    table = f"branch edits:{git.process.folder}:{git.in_repository(folder)}"
+    # Deepening a shallow clone gives a commit its parents, and so other edits.
+    keys = {commit.sha: (commit.sha, len(commit.parents)) for commit in commits}
+    edits = {sha: cache.table(table).get(key) for sha, key in keys.items()}
+    if unknown := [sha for sha in edits if edits[sha] is None]:
+        found = {commit.sha: commit.files for commit in raw_log(git, unknown, "--no-walk", paths=[folder])}
+        for sha in unknown:
+            edits[sha] = [(file.path, file.new) for file in found.get(sha, ())]
+            cache.put(table, keys[sha], edits[sha], most=50_000)
+    return [edits[commit.sha] or [] for commit in commits]
 
 
 def recent_blobs(git: Repository, versions: list[Version]) -> dict[str, str]:

@@ -99,6 +99,20 @@ def test_logs_of_one_day_and_phase_get_different_names(team):
     assert len(list(clone.root.glob("session-logs/*-x-*.md"))) == 2
 
 
+def test_a_branch_from_before_the_conversion_is_merged_without_its_pointer(blank):
+    repo = start_team(blank, "x", "y", derived=False)
+    branch(repo, "old")
+    finish(repo, "x")
+    repo.git("switch", "-q", "main")
+    repo.casp("upgrade", "--queue", "derived")
+    repo.commit("Derive the queue")
+    repo.git("merge", "old", code=1)
+    assert repo.json("work", "continue", code=1)["command"] == "casp recover --apply"
+    repo.casp("recover", "--apply")
+    repo.commit("Merge")
+    assert repo.raised() == [] and repo.json("query", "[state.phases_shipped, state.next_phase]") == [["x"], "y"]
+
+
 def retitle(repo, name):
     repo.replace(prompt_at("x"), "Build one", f"Build it as {name} likes")
 

@@ -31,7 +31,13 @@ def test_what_the_commands_write_and_print_is_valid(blank):
 def test_the_state_schema_and_the_gate_know_the_same_keys(repo):
     schema, keys = validator("state").schema, repo.json("query", "state.known_keys")
     assert schema["properties"].keys() == {key["name"] for key in keys} | {"notes"}
-    assert set(schema["required"]) == {key["name"] for key in keys if key["required"]}
+    assert set(schema["anyOf"][0]["required"]) == {key["name"] for key in keys if key["required"]}
+
+
+def test_a_derived_state_is_valid_until_a_pointer_is_left_in_it(blank):
+    blank.casp("init", "--team")
+    assert validator("state").is_valid(blank.state)
+    assert not validator("state").is_valid(blank.state | {"next_prompt": None})
 
 
 def test_the_manuals_configuration_is_valid():
