@@ -14,6 +14,7 @@ from casp_core.git import log
 from casp_core.git.repository import Repository
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.queue_state import POINTER_KEYS, QUEUED, SHIPPED
+from casp_core.model.state import DERIVED_KEYS
 from casp_core.paths import STATE_FILE
 from casp_core.planning.shipping import move_on
 from casp_core.recovery import three_way
@@ -37,7 +38,9 @@ def conflicted_state(changes: ChangeSet, findings: list[Finding]) -> Iterator[Pr
 
     # In a rebase, theirs is the branch, whose work now comes last. Its landmark finds that work again.
     is_replay = not git.sha("MERGE_HEAD") and (git.sha("REBASE_HEAD") or git.sha("CHERRY_PICK_HEAD"))
-    settle = partial(_settle_claim, bool(is_replay and "last_landmark" in sides[2]))
+    settle: three_way.Settle = partial(_settle_claim, bool(is_replay and "last_landmark" in sides[2]))
+    if changes.project.is_derived:
+        settle = _keep_left_overs
     remedies = three_way.remedies("merge the lists and keep the later claims", settle, merged_by)
     yield Problem("state.conflict", f"{STATE_FILE} holds merge conflict markers", remedies, findings[0])
 
@@ -56,9 +59,16 @@ def _settle_claim(theirs_is_last: bool, place: tuple[str, ...], old: Any, ours: 
     return ours if key in _OURS_WINS else NotImplemented
 
 
+def _keep_left_overs(place: tuple[str, ...], old: Any, ours: Any, theirs: Any) -> Any:
+    """What a branch from before the conversion stored is kept for the remedy that takes it out and loses no phase."""
+    if ".".join(place) in DERIVED_KEYS:
+        return theirs if ours is three_way.ABSENT else ours
+    return _settle_claim(False, place, old, ours, theirs)
+
+
 def _made_true(git: Repository, state: dict[str, Any], sides: tuple[dict[str, Any], ...]) -> dict[str, Any]:
-    # Their commit is in no history of HEAD until the merge is committed; ours is true both before and after.
-    if git.sha("MERGE_HEAD") and not git.is_ancestor(str(state.get("last_commit"))):
+    # Until the merge is committed, only a landmark finds their commit. Ours is true both before and after.
+    if git.sha("MERGE_HEAD") and "last_landmark" not in state and not git.is_ancestor(str(state.get("last_commit"))):
         with suppress(CaspError, KeyError):
             sides = (_read(log.stored_text(git, "HEAD", STATE_FILE)),)
             state["last_commit"] = sides[0]["last_commit"]
