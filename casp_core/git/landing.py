@@ -9,8 +9,10 @@ from casp_core.git.commits import changes_between
 from casp_core.git.landmark import MOST, PATTERN, Landmark, authorship, digest, file_mark, line_digests
 from casp_core.git.raw_log import LoggedCommit, added_text, blobs, raw_log
 from casp_core.git.repository import Repository
+from casp_core.git.search import ancestors_among
 
 _CLOCK_SKEW = 2 * 86_400
+_MOST_BASES = 100
 IsState = Callable[[str], bool]
 
 
@@ -18,6 +20,8 @@ def landmark_of(git: Repository, commit: str, base: str | None, is_state: IsStat
     """`base` is where the commit's branch starts. With `whole`, the work is all of the branch up to the commit."""
     (logged,) = raw_log(git, [commit], "--no-walk", "--no-patch", "--sparse")
     parent = next(iter(logged.parents), None)
+    # A merge of the default branch has no work of its own, and stands for the branch's.
+    whole = whole or len(logged.parents) > 1
     older = base if whole and base else parent
     changes = changes_between(git, older, commit)
     changes = ([change for change in changes if not is_state(change.path)] or changes)[:MOST]
@@ -36,13 +40,24 @@ def landmark_of(git: Repository, commit: str, base: str | None, is_state: IsStat
     )
 
 
-class Landings:
+def landings(git: Repository, marks: list[Landmark], is_state: IsState) -> dict[Landmark, str]:
+    """The commit that landed each piece of work, leaving out what never landed."""
+    since = max(0, min(mark.time for mark in marks) - _CLOCK_SKEW)
+    found = _Search(git, marks, is_state, raw_log(git, git.tips, f"--max-age={since}")).find()
+    if left := [mark for mark in marks if mark not in found]:
+        # One wrong clock hides history from a search by date, so what is left is looked for by ancestry.
+        bases = list({mark.base for mark in left})
+        are_known = len(bases) <= _MOST_BASES and len(ancestors_among(git, bases)) == len(bases)
+        start = git.process.maybe("merge-base", "--octopus", *bases) if are_known else None
+        found |= _Search(git, left, is_state, raw_log(git, [*git.tips, *([f"^{start}"] if start else ())])).find()
+    return found
+
+
+class _Search:
     """One pass over history answers for every landmark."""
 
-    def __init__(self, git: Repository, marks: list[Landmark], is_state: IsState) -> None:
-        self._git, self._marks, self._is_state = git, marks, is_state
-        since = max(0, min(mark.time for mark in marks) - _CLOCK_SKEW)
-        self._log = raw_log(git, git.tips, f"--max-age={since}")
+    def __init__(self, git: Repository, marks: list[Landmark], is_state: IsState, log: list[LoggedCommit]) -> None:
+        self._git, self._marks, self._is_state, self._log = git, marks, is_state, log
         self._ranks = {commit.sha[:10]: rank for rank, commit in enumerate(self._log)}
         self._by_file: dict[str, list[LoggedCommit]] = {}
         self._by_time: dict[int, list[LoggedCommit]] = {}

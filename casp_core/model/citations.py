@@ -51,9 +51,9 @@ class Citations:
         return known | self._searched("landings", [mark for mark in marks if mark not in known], self._landings)
 
     def _landings(self, marks: list[Landmark]) -> dict[Landmark, str]:
-        from casp_core.git.landing import Landings
+        from casp_core.git.landing import landings
 
-        return Landings(self._project.git, marks, self._project.state.owns).find()
+        return landings(self._project.git, marks, self._project.state.owns)
 
     def held(self, wanted: list[tuple[str, ...]]) -> set[tuple[str, ...]]:
         """Of some paths, each followed by names, those that a commit in history held with all of its names."""

@@ -94,6 +94,24 @@ def test_a_conflict_in_the_code_may_be_resolved_on_the_way(topic, how):
     assert fresh(topic).raised() == []
 
 
+def test_a_cited_merge_of_main_stands_for_the_branch(topic):
+    topic.write("src/x_one.py", "def x_one():\n    return 1\n")
+    topic.commit("Build")
+    topic.git("merge", "--no-edit", "main")
+    topic.casp("plan", "done", "x/one", "--evidence", "commit:HEAD")
+    close(topic, "x")
+    land(topic, "topic", "squash")
+    assert fresh(topic).raised() == []
+
+
+def test_a_wrong_clock_hides_no_landing(topic):
+    build(topic, "x/one")
+    close(topic, "x")
+    land(topic, "topic", "squash")
+    topic.git("commit", "--allow-empty", "-m", "From the past", GIT_COMMITTER_DATE="2001-01-01T00:00:00Z")
+    assert fresh(topic).raised() == []
+
+
 @every_landing
 @pytest.mark.parametrize("route", ["through its parent", "after its parent"])
 def test_stacked_branches_land(topic, how, route):
@@ -166,6 +184,18 @@ def test_a_landmark_vouches_for_no_other_id(topic, how):
     topic.commit("Invent an id")
     land(topic, "topic", how)
     assert "fail PLAN-003" in fresh(topic).raised()
+
+
+def test_a_landmark_for_last_commit_vouches_for_no_other_id(blank):
+    repo = start_team(blank, "x", derived=False)
+    branch(repo, "topic")
+    build(repo, "x/one")
+    close(repo, "x")
+    repo.write("casp/state.json", repo.read("casp/state.json").replace(repo.state["last_commit"], "deadbee"))
+    repo.write("src/x_one.py", "pass  # so that last_change, which names no id, does not match\n")
+    repo.commit("Invent an id")
+    land(repo, "topic", "squash")
+    assert fresh(repo).raised() == ["fail GIT-001"]
 
 
 def test_a_remembered_landing_counts_only_while_it_is_in_history(topic):
