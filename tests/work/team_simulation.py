@@ -211,6 +211,8 @@ class Team:
         if self.random.random() < 0.5:
             self.server.git("push", "-q", "origin", f":{request.branch}")
         self.counts.update(["landed", how])
+        if self.counts["landed"] % 25 == 0:
+            Repo(self.remote).git("repack", "-dq")
         self._landed_phases.append(request.phase)
         if (self.server.root / (tool := f"tools/{request.branch}.py")).exists():
             self._stray_files.append(tool)
