@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from casp_core.model.project import Project
 
 TEMPLATES_FOLDER = "casp/templates"
+FIRST_PHASE = "phase-1-first-slice"
 _SEAL = r"\n<!-- casp:scaffold ([0-9a-f]{8}) -->\s*\Z"
 # Free text that is the whole of a frontmatter value may need quotes of its own.
 _WHOLE_VALUE = r"""(?<=: )[ \t]*(["']?)(?P<whole><title>|<phase-id>)\1(?=[ \t]*(?:\n|[ \t]#))"""

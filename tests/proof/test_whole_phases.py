@@ -21,9 +21,10 @@ def started(blank, *options):
 def test_untouched_templates_do_not_ship(blank):
     repo = started(blank)
     repo.casp("new", "log", "--slug", "phase-1-first-slice")
-    assert "has changed nothing" in repo.casp("close", "--ship", code=1).err
+    assert "untouched template" in repo.casp("close", "--ship", "--dry-run").out
     answer = repo.json("work", "continue")
     assert (answer["reason"], answer["commands"]) == ("needs_prompt", []) and "ship" not in answer["message"]
+    assert "has changed nothing" in repo.casp("close", "--ship", code=1).err
     repo.write(FIRST, repo.read(FIRST) + "\nGreet the user by name.\n")
     assert repo.json("work", "continue")["reason"] == "ready_to_ship"
 

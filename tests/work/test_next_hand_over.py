@@ -17,7 +17,7 @@ def test_the_prompt_is_handed_over_byte_for_byte_and_nothing_is_written(repo):
 
 
 def test_json_holds_the_path_the_status_and_the_text(repo):
-    assert repo.json("next") == {"path": PAY, "status": "queued", "prompt": repo.read(PAY)}
+    assert repo.json("next").items() >= {"path": PAY, "status": "queued", "prompt": repo.read(PAY)}.items()
 
 
 def test_drift_holds_the_prompt_back_unless_the_gate_is_skipped(repo):

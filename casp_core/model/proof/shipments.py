@@ -8,7 +8,7 @@ from casp_core.git.origins import first_holding
 from casp_core.model.documents import Document
 from casp_core.model.items import Item, items_in
 from casp_core.model.logs import cited_paths
-from casp_core.model.template_files import is_unedited, is_untouched
+from casp_core.model.template_files import FIRST_PHASE, is_untouched
 
 if TYPE_CHECKING:
     from casp_core.model.project import Project
@@ -96,6 +96,10 @@ class Vanished(NamedTuple):
     """Whether a revert in the change touches that prompt."""
 
 
+def _is_scaffold(project: "Project", prompt: Document) -> bool:
+    return prompt.stem.lower() == FIRST_PHASE and not items_in(prompt) and is_untouched(project, prompt)
+
+
 def vanished(project: "Project") -> Iterator[Vanished]:
     """A shipped or archived prompt may be deleted whole, and so may the one that `casp init` wrote."""
     change, plans = project.proof.change, project.plans
@@ -105,7 +109,7 @@ def vanished(project: "Project") -> Iterator[Vanished]:
             for name, item in items_in(old).items():
                 if name not in kept and not item.is_removed:
                     yield Vanished(f"{phase}/{item.id}", new.path, project.proof.is_undone(new.path))
-        elif old and not new and old.is_open and not is_unedited(change.before.tree.read_text(old.path)):
+        elif old and not new and old.is_open and not _is_scaffold(project, old):
             phase = change.before.queue.id_of(old) if change.before.has_state else old.slug
             if phase not in project.queue_state.shipped or any(item.is_open for item in items_in(old).values()):
                 yield Vanished(phase, old.path, project.proof.is_undone(old.path))
