@@ -34,10 +34,10 @@ A retried request charges the card once.
 
 - Change the public API.
 PROMPT
+    commit 'Plan card payments'
     mkdir src && echo 'def create_intent(amount): ...' > src/intents.py
     commit 'Create payment intents'
-    casp new log --slug 1-payment-intents
-    casp close --ship --yes
+    casp close --ship --yes -m 'Intents can be created'
     commit 'Close phase 1'
 } > /dev/null
 

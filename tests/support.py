@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -81,6 +82,11 @@ class Repo:
             argv, cwd=self.root, env=os.environ | env, input=stdin.encode(), capture_output=True, timeout=300
         )
         return _expect(Ran(done.returncode, done.stdout.decode(), done.stderr.decode()), code)
+
+    def follow(self, line, **options):
+        """Run one of a directive's commands."""
+        words = shlex.split(line)
+        return self.casp(*words[1:], **options) if words[0] == "casp" else self.run("sh", "-c", line, **options)
 
     def race(self, commands):
         """Run casp commands side by side, each in its own process."""

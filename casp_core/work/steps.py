@@ -1,5 +1,6 @@
 """The next step within the phase that is in progress."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from casp_core.claims.holds import Holds
@@ -53,9 +54,10 @@ def next_step(changes: ChangeSet, project: Project, holds: Holds, report: Report
     if item := min(offers(project, holds, head), key=lambda item: not holds.is_mine(item), default=None):
         holds.offer(item)
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
+        surface = () if item.kind in ("discovery", "closeout") else project.state.surface
         run = ["--run"] if item.verify or project.config.get("test_command") else []
         finish = shell_line("casp plan done", item.ref, "--evidence", "commit:HEAD", *run, *session)
-        return step("next_item", message, [*_commit(item.title), finish], item=item.ref)
+        return step("next_item", message, [*_commit(item.title, surface), finish], item=item.ref)
     if faults := [f for f in report.blocking if f.path == head.path and {PLAN, SHIP}.issubset(f.blocks)]:
         advice, commands = way_out(changes)
         message = f"{phase} cannot ship until these are mended. {advice}"
@@ -86,8 +88,11 @@ def _is_bare(project: Project, head: Document) -> bool:
     return is_untouched(project, head)
 
 
-def _commit(message: str) -> list[str]:
-    return ["git add -A", shell_line("git commit -q -m", shorten(" ".join(message.split()), 72))]
+def _commit(message: str, beyond: Sequence[str] = ()) -> list[str]:
+    """Commits if anything is left to commit outside some folders, so that work which is already in stays HEAD."""
+    excluded = [f":!{folder}" for folder in beyond if folder]
+    unchanged = shell_line("git diff --cached --quiet", *(["--", *excluded] if excluded else ()))
+    return ["git add -A", f"{unchanged} || {shell_line('git commit -q -m', shorten(' '.join(message.split()), 72))}"]
 
 
 def _against_shipping(project: Project, head: Document) -> list[Finding]:
@@ -109,18 +114,9 @@ def _shipping(project: Project, head: Document) -> list[str]:
     phase, items = project.queue.phase_of(head), project.plans.items_of(head)
     options = ["--run"] * any(item.receipts for item in items) + ["--phase", phase.id] * (len(project.queue.ready) > 1)
     has_log = any(declares(project, log, phase) for log in project.logs.values())
-    # Items have each been committed. Without any, the work may be yet to do.
-    is_built = is_discussion(head) or any(item.is_done for item in items) or _has_work(project, head)
-    must_commit = not is_built or project.proof.change.uncommitted_code
     return [
-        *(_commit(str(head.meta.get("title") or f"Build {phase.id}")) if must_commit else ()),
+        *_commit(str(head.meta.get("title") or f"Build {phase.id}"), project.state.surface),
         *(() if has_log else [shell_line("casp new log --slug", phase.id)]),
         shell_line("casp close --ship", *options),
         *_commit(f"Ship {phase.id}"),
     ]
-
-
-def _has_work(project: Project, head: Document) -> bool:
-    from casp_core.model.proof.shipments import Shipment
-
-    return head.status == "in-progress" and Shipment(project, head).has_work

@@ -26,7 +26,7 @@ def test_every_project_is_reported_in_order_and_a_broken_one_stops_nothing(fleet
         ("b", "drift"),
         ("group/c", "clean"),
     ]
-    assert found["cockpits"][2] == {"root": "group/c"} | fleet.below("group/c").json("check") | {"change": None}
+    assert found["cockpits"][2] == {"root": "group/c"} | fleet.below("group/c").json("check")
     assert "file=b/casp/state.json" in fleet.casp("check", "--all", "--format", "github", code=1).out
 
 

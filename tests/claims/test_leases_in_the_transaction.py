@@ -4,7 +4,7 @@ import pytest
 from faults import KILLED, at_step, disk_full, kill
 from support import prompt_at
 
-DONE = ("plan", "done", "pay/a", "--evidence", "commit:HEAD")
+DONE = ("plan", "done", "pay/a", "--evidence", "file:src/shop.py")
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def test_an_agent_plans_and_works_through_the_tools(repo):
         assert agent.call("plan_change", action="release", ref="pay/store")["released"]
         message = agent.refused("plan_done", ref="pay/store", evidence=["file:nope"])
         assert repo.casp("plan", "done", "pay/store", "--evidence", "file:nope", code=1).err == f"casp: {message}\n"
-        agent.call("plan_done", ref="pay/store", evidence=["commit:HEAD"])
+        agent.call("plan_done", ref="pay/store", evidence=["file:src/shop.py"])
         agent.call("plan_defer", ref="pay/count", note="Later")
         assert agent.call("brief") == repo.json("brief", "--session", "agent-a")
 

@@ -76,6 +76,7 @@ def test_nothing_else_does(logged, body, config):
 
 def test_the_directive_says_what_a_ship_would_meet(logged):
     logged.casp("work", "next")
+    logged.write("src/pay.py", "pass\n")
     logged.write("casp/rules/team.casp", REVIEWED)
     assert logged.json("work", "continue")["obstacles"] == ["TEAM-REVIEW-001 pay has no reviewer"]
 

@@ -31,14 +31,16 @@ def test_evidence_that_does_not_resolve_is_refused(laid, evidence):
 
 
 def test_every_kind_of_evidence_is_recorded_and_does_not_rot(laid):
-    head = laid.git("rev-parse", "--short", "HEAD")
+    laid.write("src/cards.py", "pass\n")
+    head = laid.commit()
     proofs = ["test:src/shop.py::total", "file:src/shop.py", f"session:{FIRST_LOG}", "url:https://ci.example/1"]
     assert ask(laid, f"done pay/charge --evidence commit:HEAD {' '.join(proofs)}")["evidence"] == [
         f"commit:{head}",
         *proofs,
     ]
-    assert "url:https://ci.example/1 (not verified)" in plan(laid, "show").out
-    (laid.root / "src/shop.py").unlink()
+    assert "url:https://ci.example/1 (unverified)" in plan(laid, "show").out
+    laid.commit()
+    laid.git("mv", "src/shop.py", "src/store.py")
     laid.settle()
     assert laid.raised() == []
 

@@ -1,8 +1,5 @@
 """No hollow phases, and directives that are complete."""
 
-import os
-import sys
-
 import pytest
 from plan_kit import plan
 from proof_kit import build, proofs
@@ -92,7 +89,7 @@ def test_the_hand_over_lists_the_commits_since_the_draft(repo):
 @pytest.mark.parametrize("options", [(), ("--team",)])
 @pytest.mark.parametrize("items", [0, 5])
 def test_following_only_the_directives_ships_a_phase(blank, options, items):
-    repo, path = started(blank, *options), f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    repo = started(blank, *options)
     plan(repo, "new Greetings --slug greet --never 'db/**'")
     plan(repo, "add-phase greet Greet --slug hello")
     repo.write(prompt_at("hello"), repo.read(prompt_at("hello")) + "\nGreet in five tongues.\n")
@@ -105,6 +102,6 @@ def test_following_only_the_directives_ships_a_phase(blank, options, items):
         if answer["reason"] == "next_item" or not items:
             repo.write(f"src/{n}.py", "pass\n")
         for command in answer["commands"]:
-            repo.run("sh", "-c", command, PATH=path)
+            repo.follow(command)
     assert repo.json("work", "continue")["reason"] == "nothing_found"
     assert (repo.git("status", "--short"), repo.raised()) == ("", [])

@@ -93,7 +93,7 @@ def test_plugins_says_what_it_adds(casp):
 def test_work_find_offers_an_overdue_phase(repo, casp):
     repo.git("rm", "-q", prompt_at("pay"), prompt_at("refund"))
     repo.set_state(next_phase=None, next_prompt=None, phases_queued=[])
-    repo.commit()
+    repo.settle()
     offered = json.loads(casp("work", "find", "--json").out)["candidates"]
     assert offered == [{"id": "schedule:pay", "title": "Take payments", "reason": "it was due on 2026-04-01"}]
     casp("work", "find", "--take", "schedule:pay")

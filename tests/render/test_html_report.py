@@ -61,8 +61,8 @@ def test_the_page_shows_the_verdict_queue_plans_holders_and_deferrals(repo):
         "Boundary No schema changes",
         "1 of 3 items done",
         "Done 2026-03-02 by agent-a",
-        "file src/shop.py ✓",
-        "url https://ci.invalid/1 not verified",
+        "file src/shop.py cited",
+        "url https://ci.invalid/1 unverified",
         "pay/replay agent-b until",
         "Refactoring agent-c until",
         "pay/count due Needs the dashboard Until 2026-04-01",
@@ -71,11 +71,11 @@ def test_the_page_shows_the_verdict_queue_plans_holders_and_deferrals(repo):
     assert shown.links == ["https://ci.invalid/1"]
 
 
-def test_evidence_is_ticked_only_if_it_resolves(repo):
+def test_broken_evidence_says_why(repo):
     with_items(repo, done("a", "file:gone.py"), done("b", "commit:1234567"), done("c"))
     shown = page(repo).text
-    assert "Drift" in shown and "gone.py does not resolve" in shown and "no evidence" in shown
-    assert "1234567 not verified" in page(repo, "--no-git").text
+    assert "Drift" in shown and "gone.py broken: the project has no such file" in shown and "no evidence" in shown
+    assert "1234567 unverified" in page(repo, "--no-git").text
 
 
 def test_hostile_text_stays_text(repo):

@@ -29,7 +29,7 @@ def test_each_uncommitted_file_of_the_surface_is_named(repo):
     repo.write(LOG, repo.read(LOG) + "Staged.")
     repo.git("add", LOG)
     (repo.root / REFUND).unlink()
-    assert the(repo)["detail"] == f"casp/né w.md, {REFUND}, {LOG}"
+    assert the(repo, "--only", "WORKTREE-*")["detail"] == f"casp/né w.md, {REFUND}, {LOG}"
 
 
 def test_code_and_machine_local_files_are_not_the_surface(repo):
@@ -95,7 +95,7 @@ def test_a_file_that_git_overlooks_is_still_compared(blank, flag):
 def test_an_overlooked_deletion_is_seen_but_a_sparse_checkout_is_none(repo):
     repo.git("update-index", "--assume-unchanged", REFUND)
     (repo.root / REFUND).unlink()
-    assert ids(repo) == DIRTY
+    assert ids(repo) == ["fail proof.vanished.refund", *DIRTY]
     repo.git("update-index", "--no-assume-unchanged", REFUND)
     repo.git("update-index", "--skip-worktree", REFUND)
     assert ids(repo) == []

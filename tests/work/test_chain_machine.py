@@ -109,13 +109,17 @@ class Team:
         raise AssertionError(f"no way forward: {answer}")
 
     def finish(self):
-        for _ in range(6 * len(self.phases) + 3):
+        for _ in range(8 * len(self.phases) + 3):
             answer = self.follow()
             if answer["stage_after"] == "drained" and not answer["commands"]:
                 return
+            self.repo.commit()
+            self.repo.write(f"src/{self.rng.random()}.py", "pass\n")
+            if answer["reason"] == "needs_prompt":
+                self.repo.write(answer["prompt"]["path"], answer["prompt"]["text"] + "\nBuild it.\n")
             for command in answer["commands"]:
                 print("  →", command)
-                assert not self.repo.casp(*shlex.split(command)[1:], code=None).err
+                assert not self.repo.follow(command, code=None).err
         raise AssertionError("the queue never drains")
 
 

@@ -12,6 +12,7 @@ def work(repo, line, **options):
 
 
 def ship(repo, phase):
+    repo.write(f"src/{phase}.py", "pass\n")
     repo.casp("new", "log", "--slug", phase)
     repo.casp("ship", phase)
 
@@ -19,6 +20,7 @@ def ship(repo, phase):
 def drain(repo):
     for phase in ("pay", "refund"):
         ship(repo, phase)
+        repo.commit()
         work(repo, "continue")
     return repo
 
@@ -64,7 +66,7 @@ def test_continue_offers_an_item_then_says_what_blocks_then_ships(repo):
     waiting = work(repo, "continue")
     assert (waiting["reason"], waiting["obstacles"]) == ("waiting", ["pay/charge is held by other"])
     assert waiting["commands"] == []
-    repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", "--session", "other")
+    repo.casp("plan", "done", "pay/charge", "--evidence", "file:src/shop.py", "--session", "other")
     repo.casp("plan", "add-item", "pay", "Polish", "--should")
     repo.casp("plan", "defer", "pay/polish", "--note", "later")
     assert work(repo, "continue").items() >= {("reason", "ready_to_ship"), ("command", "casp close --ship")}
@@ -155,6 +157,8 @@ def test_an_agent_that_only_follows_directives_takes_a_plan_to_drained(blank):
         blank.casp("plan", "add-phase", "shop", f"Part {number}")
         for title in ("Build", "Prove")[: number % 3]:
             blank.casp("plan", "add-item", f"part-{number}", title)
+        blank.write(prompt_at(f"part-{number}"), blank.read(prompt_at(f"part-{number}")) + "\nBuild it.\n")
+    blank.commit()
     blank.add_remote()
     blank.casp("install-hook")
     for step in range(30):
@@ -162,9 +166,10 @@ def test_an_agent_that_only_follows_directives_takes_a_plan_to_drained(blank):
         if answer["stage_after"] == "drained":
             break
         blank.write(f"src/step{step}.py", "pass\n")
-        blank.commit()
+        blank.git("add", "src")
+        blank.git("commit", "-qm", "Committed by the agent itself")
         for command in answer["commands"]:
-            blank.casp(*shlex.split(command)[1:])
+            blank.follow(command)
         blank.commit()
         blank.git("push", "-q", "origin", "main")
     assert blank.state["phases_shipped"] == [f"part-{number}" for number in range(5)]
@@ -181,7 +186,7 @@ def test_a_phase_blocked_by_anothers_hold_can_be_put_off_and_the_holder_can_fini
     assert "other holds pay/charge" in repo.casp("plan", "defer", "pay", "--note", "Later").out
     assert work(repo, "continue")["phase"] == "refund"
     repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", code=1)
-    repo.casp("plan", "done", "pay/charge", "--evidence", "commit:HEAD", "--session", "other")
+    repo.casp("plan", "done", "pay/charge", "--evidence", "file:src/shop.py", "--session", "other")
 
 
 def test_a_phase_put_off_for_a_deferred_item_returns_with_it(repo):
