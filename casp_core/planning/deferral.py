@@ -67,6 +67,7 @@ def requeue(changes: ChangeSet, prompt: Document) -> None:
     if "started_at" in prompt.meta:
         changes.unset_meta(prompt.path, "branch")
         changes.unset_meta(prompt.path, "started_at")
+        changes.unset_meta(prompt.path, "started_from")
 
 
 def resume(changes: ChangeSet, ref: str) -> Changed:

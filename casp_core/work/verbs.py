@@ -14,6 +14,7 @@ from casp_core.language.actions import WORK
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
+from casp_core.planning.wording import filled
 from casp_core.work.answer import Answer, Shipped, Step
 from casp_core.work.handover import NEEDS_PERSON, context_of, is_discussion
 from casp_core.work.sharing import has_room, phase_for, ready_phase
@@ -141,8 +142,7 @@ def _begin(changes: ChangeSet) -> None:
     if project.is_derived:
         changes.set_meta(head.path, begun="true")
     else:
-        changes.set_meta(
-            head.path, started_at=project.today, **({"branch": project.git.branch} if project.git.branch else {})
-        )
+        start = filled(started_at=project.today, started_from=project.git.short("HEAD"), branch=project.git.branch)
+        changes.set_meta(head.path, **start)
     changes.queue_state.name_head(phase)
     changes.notes.append(f"began {phase}")

@@ -72,7 +72,7 @@ def test_an_item_waits_for_its_after_and_for_its_phases_predecessor(laid):
     assert "waits for refund" in refused(laid, f"done keys/store {PROOF}")
     for item in ("charge", "whole", "count"):
         plan(laid, f"done {ask(laid, 'next')['ref']} {PROOF}")
-        assert f"✓ {item}" in plan(laid, "show").out
+        assert f"● {item}" in plan(laid, "show").out
     assert ask(laid, "next", code=1).items() >= {("ref", None)}
 
 

@@ -40,6 +40,19 @@ def test_a_begun_phase_needs_a_change_or_a_reason(repo, queue, is_committed):
     assert repo.raised() == []
 
 
+@pytest.mark.parametrize("queue", ["stored", "derived"])
+def test_work_may_be_committed_ahead_of_the_mark_that_it_was_begun(repo, queue):
+    repo.casp("upgrade", "--queue", queue)
+    repo.commit()
+    repo.casp("work", "next")
+    repo.write("src/pay.py", "pass\n")
+    repo.git("add", "src")
+    repo.git("commit", "-qm", "Only the code")
+    repo.casp("close", "--ship", "-m", "Done")
+    repo.commit()
+    assert repo.raised() == []
+
+
 def test_items_done_before_the_chain_was_asked_still_count(planned):
     build(planned)
     plan(planned, "done pay/charge --evidence commit:HEAD")

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from casp_core.git.origins import first_holding
+from casp_core.git.raw_log import raw_log
+from casp_core.git.repository import is_hex
 from casp_core.model.documents import Document
 from casp_core.model.items import Item, items_in
 from casp_core.model.logs import cited_paths
@@ -56,19 +58,24 @@ class Shipment:
         return bool(project.proof.change.uncommitted_code)
 
     def _start(self) -> str | None:
-        git, birth = self._project.git, self._project.proof.birth_of(self.prompt)
-        if not birth:
-            return git.head
-        if self._items:
-            first = birth.commit
-        elif self.was_begun:
-            if not (begun := first_holding(git, birth, f"^({'|'.join(BEGUN_KEYS)}) *:")):
-                return git.head
-            first = begun
+        git, noted = self._project.git, str(self.prompt.meta.get("started_from"))
+        if not self._items and is_hex(noted) and git.is_ancestor(noted):
+            return noted
+        if not (birth := self._project.proof.birth_of(self.prompt)):
+            return self._last_plan_change(git.head)
+        if self.was_begun and not self._items:
+            begun = first_holding(git, birth, f"^({'|'.join(BEGUN_KEYS)}) *:")
+            return self._last_plan_change(next(iter(begun.parents), None) if begun else git.head)
         # A squash adds the prompt, the work and the shipping in one commit.
-        elif (first := birth.commit) != first_holding(git, birth, "^status *:.*shipped"):
-            return first.sha
-        return next(iter(first.parents), None)
+        if self._items or birth.commit == first_holding(git, birth, "^status *:.*shipped"):
+            return next(iter(birth.commit.parents), None)
+        return birth.commit.sha
+
+    def _last_plan_change(self, commit: str | None) -> str | None:
+        """The mark that a phase was begun may be committed after its work, but not after a later edit of the plan."""
+        project = self._project
+        found = raw_log(project.git, [commit], "-1", "--no-patch", paths=[project.state.sessions_dir]) if commit else []
+        return found[0].sha if found else commit
 
     @cached_property
     def stale(self) -> list[Item]:
