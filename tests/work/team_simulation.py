@@ -212,7 +212,8 @@ class Team:
             self.server.git("push", "-q", "origin", f":{request.branch}")
         self.counts.update(["landed", how])
         if self.counts["landed"] % 25 == 0:
-            Repo(self.remote).git("repack", "-dq")
+            for repo in (Repo(self.remote), self.server, *self.people):
+                repo.git("repack", "-dq")
         self._landed_phases.append(request.phase)
         if (self.server.root / (tool := f"tools/{request.branch}.py")).exists():
             self._stray_files.append(tool)
