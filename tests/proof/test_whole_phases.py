@@ -31,6 +31,7 @@ def test_untouched_templates_do_not_ship(blank):
 def test_a_begun_phase_needs_a_change_or_a_reason(repo, queue, is_committed):
     repo.casp("upgrade", "--queue", queue)
     build(repo)
+    repo.git("switch", "-qc", "topic")
     repo.casp("work", "next")
     if is_committed:
         repo.commit()

@@ -72,10 +72,14 @@ class Shipment:
         return birth.commit.sha
 
     def _last_plan_change(self, commit: str | None) -> str | None:
-        """The mark that a phase was begun may be committed after its work, but not after a later edit of the plan."""
-        project = self._project
-        found = raw_log(project.git, [commit], "-1", "--no-patch", paths=[project.state.sessions_dir]) if commit else []
-        return found[0].sha if found else commit
+        """The mark that a phase was begun may be committed after its work, but on the same branch and before any
+        other edit of the prompts."""
+        if not commit:
+            return None
+        project, fork = self._project, self._project.review.branch_start(commit)
+        span = [commit, *([f"^{fork}"] if fork else [])]
+        found = raw_log(project.git, span, "-1", "--no-patch", paths=[project.state.sessions_dir])
+        return found[0].sha if found else fork or commit
 
     @cached_property
     def stale(self) -> list[Item]:
