@@ -87,6 +87,9 @@ class Runner:
         """Load the rules while git answers its first questions, and then set it to work on the rest."""
         if self.project.repository:
             self.project.git.open()
+            with suppress(CaspError):
+                if self.project.git.top:
+                    self.project.review.branches.start()
         self.rule_set  # noqa: B018
         self.project.start_git()
 
@@ -118,9 +121,6 @@ class Runner:
 
     def gate(self, only: Sequence[str] = (), strict: bool = False) -> Report:
         """The report as it is shown, which names the change under review even if no rule has read it."""
-        if self.project.repository and self.project.git.top:
-            with suppress(CaspError):
-                self.project.review.branches.start()
         return self.described(self.check(only, strict))
 
     def described(self, report: Report) -> Report:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from casp_core.git.commits import changes_between
 from casp_core.git.raw_log import LoggedCommit, raw_log
 from casp_core.git.repository import Repository
-from casp_core.git.search import beyond
 
 
 class Birth(NamedTuple):
@@ -36,11 +35,3 @@ def first_holding(git: Repository, birth: Birth, pattern: str) -> LoggedCommit |
 
 def commits_after(git: Repository, birth: Birth) -> set[str]:
     return set(git.process.text("rev-list", *git.tips, f"^{birth.commit.sha}", "--").split())
-
-
-def work_since(git: Repository, path: str, surface: list[str]) -> list[str]:
-    """The id and subject of each commit since a file was added that goes beyond the surface, latest first."""
-    if not (birth := birth_of(git, path)):
-        return []
-    options = ("--no-merges", "--full-history", "--format=%h %s", f"{birth.commit.sha}..{git.head}")
-    return git.process.formatted("rev-list", *options, "--", *beyond(git, surface))

@@ -84,6 +84,9 @@ class Git:
         """Like `text`, but None where the command answers "no" by exiting with 1."""
         return None if self._answer(args)[0] == 1 else self.text(*args)
 
+    def succeeds(self, *args: str) -> bool:
+        return self._answer(args)[0] == 0
+
     def names(self, *args: str) -> list[str]:
         """The output of a `-z` command."""
         return [name for name in self.text(*args).split("\0") if name]

@@ -84,8 +84,7 @@ class Repository:
                 scan = None if self.revision else self.scan(surface)
                 older = self.sha(recorded) if is_hex(recorded) else None
                 if older and self.head and older != self.head:
-                    if (difference := self._difference(older, self.head)) not in self._cache.table(self._table):
-                        self.process.start(*difference)
+                    self.start_changed(older)
                     if older not in self._latest:
                         self.process.start(*_ANCESTRY, older, self.head)
                 # The slow one goes last, or it would hold up the quick ones that are waited for.
@@ -210,6 +209,11 @@ class Repository:
     def _difference(self, older: str, newer: str) -> tuple[str, ...]:
         within = f"--relative={self.prefix}/" if self.prefix else "--relative"
         return (*_DIFF, within, older, newer, "--", literal(self.prefix))
+
+    def start_changed(self, older: str) -> None:
+        difference = self._difference(older, self.resolve("HEAD"))
+        if older != self.head and difference not in self._cache.table(self._table):
+            self.process.start(*difference)
 
     def changed(self, older: str, newer: str = "HEAD") -> list[str]:
         """The question names its commits by full ids, so its answer holds for ever and is kept between runs."""

@@ -133,6 +133,8 @@ class Project(ProjectFiles):
         """Set git to work on what a check will ask, while Python reads the files."""
         with suppress(CaspError):
             self.git.start(self.state.text("last_commit"), self.watched)
+            if start := self.proof.change.start:
+                self.git.start_changed(start)
 
     @cached_property
     def documents(self) -> DocumentStore:

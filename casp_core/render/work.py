@@ -15,7 +15,7 @@ def answer_json(answer: Answer) -> Json:
     data |= fields(step, "phase", "item", "remaining", "message")
     data |= {"command": step.command} | fields(step, "prompt", "commands")
     if step.context:
-        data |= fields(step.context, "commits", "commits_left_out")
+        data |= fields(step.context, "commits", "has_more_commits")
     if found:
         data |= plain(found) | {"candidates": [fields(c, "id", "title", "reason") for c in found.candidates]}
     return data | given_fields(answer, "shipped", "drift") | given_fields(step, "problems", "obstacles")

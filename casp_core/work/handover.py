@@ -6,7 +6,7 @@ from typing import NamedTuple
 from casp_core.engine.finding import FAIL, Report
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
-from casp_core.git import origins
+from casp_core.git.work_since import WorkSince
 from casp_core.language.actions import WORK
 from casp_core.model.documents import Document
 from casp_core.model.project import Project
@@ -22,31 +22,39 @@ class Context(NamedTuple):
 
     commits: list[str]
     """Those made since it was drafted, latest first."""
-    commits_left_out: int
+    has_more_commits: bool
     needs_person: bool
 
     @property
     def lines(self) -> list[str]:
         lines = ["Commits since this was drafted:", *(f"  {line}" for line in self.commits)] if self.commits else []
-        more = [f"  and {self.commits_left_out} more"] if self.commits_left_out else []
-        return lines + more + [NEEDS_PERSON] * self.needs_person
+        return lines + ["  and earlier ones"] * self.has_more_commits + [NEEDS_PERSON] * self.needs_person
 
 
 def is_discussion(prompt: Document) -> bool:
     return str(prompt.meta.get("kind")).strip().lower() == "discussion"
 
 
+def _work_since(project: Project, path: str) -> WorkSince:
+    return WorkSince(project.git, project.tree.locate(path)[0], project.state.surface, _MOST_COMMITS + 1, project.cache)
+
+
 def context_of(project: Project, prompt: Document) -> Context:
     commits = []
     with suppress(CaspError):
-        if project.git.head:
-            commits = origins.work_since(project.git, project.tree.locate(prompt.path)[0], project.state.surface)
-    return Context(commits[:_MOST_COMMITS], len(commits[_MOST_COMMITS:]), is_discussion(prompt))
+        commits = _work_since(project, prompt.path).commits() if project.git.head else []
+    return Context(commits[:_MOST_COMMITS], len(commits) > _MOST_COMMITS, is_discussion(prompt))
 
 
 def hand_over(project: Project, gated: bool = True) -> Document:
     """The head, or a refusal. With no head or a shipped one there is nothing to hand over, whatever the gate says."""
-    report = Runner(project).check() if gated else Report([])
+    runner = Runner(project)
+    with suppress(CaspError):
+        if gated and project.require():
+            runner.get_ready()
+        if project.git.head and (pointer := project.queue_state.pointer):
+            _work_since(project, pointer).start()
+    report = runner.check() if gated else Report([])
     failures = [finding for finding in report.worst_first if finding.severity == FAIL or WORK in finding.blocks]
     try:
         head = project.head

@@ -43,12 +43,13 @@ _OTHERS = [
     ("close --ship", _LOG),
     ("report --out casp/live/report.html", ("live claim src",)),
 ]
-_DONE = "plan done HEAD_PHASE/step-0 --evidence commit:HEAD"
+_DONE = "plan done HEAD_PHASE/step-0 --evidence file:src/main.py"
 _PLANS = [
     *[(f"plan {verb}", ()) for verb in ("list", "show", "backlog", "graph", "find parcels", "new Returns", "clear")],
     *[(f"plan {verb}", ()) for verb in ("add-phase shipping More", "add-item HEAD_PHASE More", "next --claim")],
     *[(f"plan {verb}", ()) for verb in ("move LAST_PHASE --first", "defer HEAD_PHASE --note why", "remove LAST_PHASE")],
     (_DONE, ()),
+    ("plan verify --yes", ()),
     ("plan reopen HEAD_PHASE/step-0", (_DONE,)),
     ("plan resume LAST_PHASE", ("plan defer LAST_PHASE --note why",)),
     ("plan restore LAST_PHASE", ("plan remove LAST_PHASE",)),
