@@ -1,16 +1,15 @@
 """The shape of the queue: which prompt answers to a name, and which follows which."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from casp_core.model.documents import OPEN, Document, slug_of
+from casp_core.model.documents import OPEN, Document
 from casp_core.model.items import is_set
 from casp_core.model.logs import declared_phases, is_placeholder, listed
+from casp_core.model.phase_names import normalized_name, paired_by_normalized_name
 from casp_core.model.queue_state import BACKLOG, LISTS, QUEUED, QueueState
 from casp_core.paths import inside
-from casp_core.text import is_word_part
 
 _NOTHING = frozenset(("", "null", "none", "pending", "tbd", "-", "n/a"))
 
@@ -47,29 +46,6 @@ class Phase(NamedTuple):
     def key(self) -> Document | str:
         """What it is, however its id is spelled."""
         return self.prompt or self.id
-
-
-def normalized_name(name: str) -> str:
-    """The letters and numbers alone. `1.1` stays apart from `11`, but a file may spell `0.4` as `04`.
-
-    Digits without a letter say too little to match on.
-    """
-    numbers_apart = re.sub(r"(?<=\d)(?<!(?<!\d)0)[\W_]+(?=\d)", "\0", slug_of(name))
-    bare = "".join(char for char in numbers_apart if char == "\0" or is_word_part(char))
-    return bare if any(map(str.isalpha, bare)) else ""
-
-
-def _paired_by_normalized_name(names: list[str], prompts: set[Document]) -> dict[str, Document]:
-    """Each name, in lower case, with the only prompt that has its letters and digits. A prompt takes one name."""
-    alike: dict[str, list[Document]] = {}
-    for prompt in prompts:
-        alike.setdefault(normalized_name(prompt.stem), []).append(prompt)
-    paired = {}
-    for name in names:
-        bare = normalized_name(name)
-        if bare and len(alike.get(bare, ())) == 1:
-            paired[name.lower()] = alike.pop(bare)[0]
-    return paired
 
 
 def declared_predecessor(prompt: Document) -> str | None:
@@ -128,7 +104,7 @@ class Queue:
         if not loose:
             return {}
         unlisted = set(self.prompts).difference(listed.values())
-        aliases = _paired_by_normalized_name(loose, unlisted)
+        aliases = paired_by_normalized_name(loose, unlisted)
         # The two halves of the pointer pair a name with a file, whatever that is called.
         head, pointed = self.head, str(self._state.as_written.next_phase).strip()
         if head and head.status and pointed in loose and head in unlisted.difference(aliases.values()):

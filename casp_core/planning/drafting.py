@@ -7,8 +7,8 @@ from casp_core.errors import CaspError
 from casp_core.formats.frontmatter import read_frontmatter
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import slug_of
+from casp_core.model.phase_names import normalized_name
 from casp_core.model.project import Project
-from casp_core.model.queue import normalized_name
 from casp_core.model.queue_state import LISTS
 from casp_core.model.template_files import fill, shipped, template
 from casp_core.paths import join

@@ -6,8 +6,9 @@ import zlib
 
 from casp_core.errors import CaspError
 from casp_core.model.documents import Document, slug_of
+from casp_core.model.phase_names import normalized_name
 from casp_core.model.project import Project
-from casp_core.model.queue import Phase, normalized_name
+from casp_core.model.queue import Phase
 from casp_core.model.queue_state import LISTS
 from casp_core.text import is_word_part, suggestion
 
