@@ -15,23 +15,45 @@ class Birth(NamedTuple):
     """The names that the file has had, latest first."""
 
 
-def birth_of(git: Repository, path: str) -> Birth | None:
-    """None if no commit has the file. Renames are followed, but not copies, which all prompts of one template are."""
-    birth, tips, paths = None, git.tips, [path]
-    while tips and paths[-1].isprintable() and (added := raw_log(git, tips, "--diff-filter=A", "-1", paths=paths[-1:])):
-        birth, tips = Birth(added[0], paths), added[0].parents
-        changes = changes_between(git, tips[0], added[0].sha) if tips else []
-        if not (earlier := next((change.old_path for change in changes if change.path == paths[-1]), None)):
-            break
-        paths = [*paths, earlier]
-    return birth
+class Births:
+    """Renames are followed, but not copies, which all prompts of one template are."""
+
+    def __init__(self, git: Repository) -> None:
+        self._git = git
+        self._added: dict[str, LoggedCommit] = {}
+        self._renames: dict[str, dict[str, str | None]] = {}
+        self._later: dict[str, set[str]] = {}
+
+    def survey(self, paths: list[str]) -> None:
+        """Walk history once for files that will all be asked about."""
+        for commit in reversed(raw_log(self._git, self._git.tips, "--diff-filter=A", paths=paths)):
+            self._added |= dict.fromkeys((file.path for file in commit.files), commit)
+
+    def _adding(self, path: str, tips: list[str]) -> LoggedCommit | None:
+        found = raw_log(self._git, tips, "--diff-filter=A", "-1", paths=[path]) if tips and path.isprintable() else []
+        return next(iter(found), None)
+
+    def of(self, path: str) -> Birth | None:
+        """None if no commit has the file."""
+        birth, paths, commit = None, [path], self._added.get(path) or self._adding(path, self._git.tips)
+        while commit:
+            birth = Birth(commit, paths)
+            if commit.sha not in self._renames:
+                changes = changes_between(self._git, commit.parents[0], commit.sha) if commit.parents else []
+                self._renames[commit.sha] = {change.path: change.old_path for change in changes}
+            if not (earlier := self._renames[commit.sha].get(paths[-1])):
+                break
+            paths, commit = [*paths, earlier], self._adding(earlier, commit.parents)
+        return birth
+
+    def since(self, birth: Birth) -> set[str]:
+        """That commit, and all that are not in its history."""
+        if (sha := birth.commit.sha) not in self._later:
+            self._later[sha] = {sha, *self._git.process.text("rev-list", *self._git.tips, f"^{sha}", "--").split()}
+        return self._later[sha]
 
 
 def first_holding(git: Repository, birth: Birth, pattern: str) -> LoggedCommit | None:
     """The earliest commit that gave the file a line which matches."""
     span = [*git.tips, *(f"^{parent}" for parent in birth.commit.parents)]
     return next(reversed(raw_log(git, span, f"-G{pattern}", "--no-textconv", paths=birth.paths)), None)
-
-
-def commits_after(git: Repository, birth: Birth) -> set[str]:
-    return set(git.process.text("rev-list", *git.tips, f"^{birth.commit.sha}", "--").split())

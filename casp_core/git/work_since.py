@@ -28,9 +28,9 @@ class WorkSince:
         """The short id and subject of the latest that go beyond the surface."""
         born = self._cache.table(self._table).get(self._path)
         if not (born and self._git.process.succeeds(*self._ancestry(born))):
-            from casp_core.git.origins import birth_of
+            from casp_core.git.origins import Births
 
-            if not (birth := birth_of(self._git, self._path)):
+            if not (birth := Births(self._git).of(self._path)):
                 return []
             self._cache.put(self._table, self._path, born := birth.commit.sha, most=8)
         return self._git.process.formatted(*self._listing(born))

@@ -75,6 +75,17 @@ def test_a_renamed_prompt_keeps_its_age_and_its_items(planned):
     assert proofs(planned) == ["fail PROOF-004"]
 
 
+def test_many_claims_in_one_change_each_keep_their_own_age(planned):
+    work = []
+    for n in range(5):
+        planned.prompt(f"p{n}")
+        work.append(build(planned, f"src/{n}.py"))
+    for n in range(5):
+        claim_by_hand(planned, f"commit:{work[2]}", f"p{n}")
+    late = [f["id"] for f in planned.json("check", "--only", "PROOF-*", code=1)["findings"]]
+    assert late == ["proof.evidence.p3/charge", "proof.evidence.p4/charge"]
+
+
 def test_work_beyond_the_projects_folder_is_work(blank):
     project = blank.below("docs/tracking").furnish()
     plan(project, "add-item pay Charge --id charge")

@@ -4,7 +4,6 @@ import posixpath
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from casp_core.git.origins import commits_after
 from casp_core.git.raw_log import LoggedCommit, raw_log
 from casp_core.git.repository import Repository
 from casp_core.model.evidence import path_and_names, split
@@ -42,7 +41,6 @@ class Claims:
     def __init__(self, project: "Project") -> None:
         self._project, self._offered = project, project.proof.change.new_evidence
         self._resolved = project.evidence.resolve([item for item, _ in self._offered])
-        self._later: dict[str, set[str]] = {}
 
     @cached_property
     def _cited(self) -> dict[str, str]:
@@ -82,7 +80,5 @@ class Claims:
         return not self._project.at(next(iter(commit.parents), None)).has_state
 
     def _since_prompt(self, item: Item) -> set[str]:
-        if item.path not in self._later:
-            birth = self._project.proof.birth_of(item.prompt)
-            self._later[item.path] = {birth.commit.sha, *commits_after(self._project.git, birth)} if birth else set()
-        return self._later[item.path]
+        birth = self._project.proof.birth_of(item.prompt)
+        return self._project.proof.births.since(birth) if birth else set()

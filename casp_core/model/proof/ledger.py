@@ -8,7 +8,7 @@ from casp_core.model.items import Item
 from casp_core.model.proof.plan_change import PlanChange
 
 if TYPE_CHECKING:
-    from casp_core.git.origins import Birth
+    from casp_core.git.origins import Birth, Births
     from casp_core.model.project import Project
     from casp_core.model.proof.cited_tests import TouchedTest
     from casp_core.model.proof.claims import Claim
@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from casp_core.model.proof.scopes import Stray
     from casp_core.model.proof.shipments import Shipment, Vanished
 
+_FEW = 3
+
 
 class Ledger:
     """What one project's change under review claims, ships, drops and undoes."""
 
     def __init__(self, project: "Project") -> None:
         self._project, self.change = project, PlanChange(project)
-        self._births: dict[Document, Birth | None] = {}
+        self._born: dict[Document, Birth | None] = {}
 
     def claims(self) -> "list[Claim]":
         if not self.change.new_evidence:
@@ -75,15 +77,21 @@ class Ledger:
         done = (item for item in self._project.plans.all_items if item.is_done and not item.is_removed)
         return [(i, text) for i in done for text in i.evidence if text.partition(":")[0].strip().lower() == kind]
 
-    def birth_of(self, prompt: Document) -> "Birth | None":
-        from casp_core.git.origins import birth_of
+    @cached_property
+    def births(self) -> "Births":
+        from casp_core.git.origins import Births
 
-        if prompt not in self._births:
-            git, was = self._project.git, self.change.earlier.get(prompt) or prompt
-            paths = dict.fromkeys([self._project.tree.locate(prompt.path)[0], was.path])
-            births = [birth for path in paths if git.head and (birth := birth_of(git, path))]
-            self._births[prompt] = births[-1] if births else None
-        return self._births[prompt]
+        births, project = Births(self._project.git), self._project
+        if len(self.change.earlier) > _FEW and project.git.head:
+            births.survey([project.tree.locate(project.state.sessions_dir)[0]])
+        return births
+
+    def birth_of(self, prompt: Document) -> "Birth | None":
+        """A prompt that the change renames was born under its old name."""
+        if prompt not in self._born:
+            path = self._project.tree.locate((self.change.earlier.get(prompt) or prompt).path)[0]
+            self._born[prompt] = self.births.of(path)
+        return self._born[prompt]
 
     def changed_since(self, commit: str | None) -> list[str]:
         """With no commit, every file."""
