@@ -199,6 +199,17 @@ def test_a_revert_warns_and_never_blocks(planned, how):
     assert proofs(planned) == []
 
 
+def test_work_that_a_change_does_and_silently_undoes_warns_but_moved_work_does_not(planned):
+    build(planned)
+    plan(planned, "done pay/charge --evidence commit:HEAD")
+    planned.git("mv", "src/pay.py", "src/cards.py")
+    planned.commit()
+    assert proofs(planned) == []
+    planned.git("rm", "-q", "src/cards.py")
+    planned.commit()
+    assert proofs(planned) == ["warn PROOF-002"]
+
+
 def test_reverted_work_is_offered_again(planned):
     work = build(planned)
     plan(planned, "done pay/charge --evidence commit:HEAD")

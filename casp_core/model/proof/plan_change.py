@@ -58,6 +58,14 @@ class PlanChange:
         return [change.path for change in self._project.review.changes_since(None)]
 
     @cached_property
+    def commit_keys(self) -> set[str]:
+        """The start of each of its commits' ids."""
+        from casp_core.git.log import commits_since
+        from casp_core.git.reverts import KEY_LENGTH
+
+        return {entry.sha[:KEY_LENGTH] for entry in commits_since(self._project.git, self.start)}
+
+    @cached_property
     def uncommitted_state(self) -> list[str]:
         project, unwritten = self._project, self._project.tree.unwritten
         return unwritten if project.git.problem else [*project.surface.uncommitted, *unwritten]
