@@ -78,5 +78,5 @@ def _with_results(project: Project, files: Sequence[str | os.PathLike[str]]) -> 
         from casp_core.formats.junit import read_results
         from casp_core.model.proof.results import Results
 
-        project.results = Results(case for file in files for case in read_results(os.fspath(file)))
+        project.results = Results(read_results(*(os.fspath(file) for file in files)))
     return project

@@ -27,17 +27,21 @@ class Case(NamedTuple):
     """`passed`, `failed` or `skipped`."""
 
 
-def read_results(path: str) -> list[Case]:
+def read_results(*paths: str) -> list[Case]:
+    """One file may have no case, as Surefire's has for a class whose tests are all nested."""
+    if cases := [case for path in paths for case in _read(path)]:
+        return cases
+    raise Malformed(", ".join(paths[:5]), None, "there is no <testcase>, so no test was run")
+
+
+def _read(path: str) -> list[Case]:
     try:
         if os.path.getsize(path) > SIZE_LIMIT:
             raise OverLimit(path, None, "it is over the limit of 64 MiB; leave the tests' output out of it")
         with open(path, "rb") as file:
-            cases = _Reader(path).read(file.read(SIZE_LIMIT))
+            return _Reader(path).read(file.read(SIZE_LIMIT))
     except OSError as error:
         raise CaspError(f"the results in {path} cannot be read: {(error.strerror or '').lower()}") from None
-    if not cases:
-        raise Malformed(path, None, "it holds no <testcase>, so no test was run")
-    return cases
 
 
 class _Reader:

@@ -16,11 +16,11 @@ class Scope(NamedTuple):
     only: list[str]
     never: list[str]
 
-    def forbids(self, path: str) -> str | None:
-        """Why the path may not be touched."""
+    def forbids(self, path: str, by_name: bool = False) -> str | None:
+        """Why the path may not be touched. With `by_name`, only `never` counts."""
         if glob := _covering(self.never, path):
             return f"never {glob}"
-        return f"only {', '.join(self.only)}" if self.only and not _covering(self.only, path) else None
+        return f"only {', '.join(self.only)}" if self.only and not by_name and not _covering(self.only, path) else None
 
 
 NO_SCOPE = Scope([], [])

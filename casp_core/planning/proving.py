@@ -26,15 +26,15 @@ class Prover:
     """Gives receipts. An edit is first rehearsed, which gathers its commands and meets any refusal before they run."""
 
     def __init__(self) -> None:
-        self._wanted: list[tuple[str, str]] = []
+        self._wanted: list[tuple[str, Run]] = []
         self._has_run = False
 
     def receipts(self, project: Project, item: Item, runs: list[Run]) -> list[dict[str, str]]:
         for run in runs:
-            if (item.ref, run.command) not in self._wanted:
+            if (item.ref, run) not in self._wanted:
                 if self._has_run:
                     raise CaspError(f"the proof of {item.ref} changed while it ran; run the command again")
-                self._wanted.append((item.ref, run.command))
+                self._wanted.append((item.ref, run))
         code = code_digest(project) if runs else ""
         return [{"command": r.command, "code": code} | ({"test": r.evidence} if r.evidence else {}) for r in runs]
 
@@ -46,7 +46,7 @@ class Prover:
 
     @property
     def commands(self) -> list[str]:
-        return list(dict.fromkeys(command for _, command in self._wanted))
+        return list(dict.fromkeys(run.command for _, run in self._wanted))
 
     def run(self, project: Project, announce: Callable[[str], None]) -> None:
         """Refuses at the first command that does not pass."""
@@ -64,20 +64,20 @@ def _done(items: Iterable[Item]) -> list[Item]:
     return [item for item in items if item.is_done and not item.is_removed]
 
 
-def outcomes(project: Project, wanted: list[tuple[str, str]], announce: Callable[[str], None]) -> Iterable[Outcome]:
+def outcomes(project: Project, wanted: list[tuple[str, Run]], announce: Callable[[str], None]) -> Iterable[Outcome]:
     """A command that several items share is run once."""
     from casp_core.planning.shell import failure_of
 
     failures, seconds = dict[str, str | None](), Runner(project).settings.run_timeout
-    for ref, command in wanted:
+    for ref, (command, test) in wanted:
         if command not in failures:
             announce(f"$ {command}")
-            failures[command] = failure_of(command, project.root, seconds)
+            failures[command] = failure_of(command, project.root, seconds, is_test=test is not None)
         yield Outcome(ref, command, failures[command])
 
 
-def proofs(project: Project, ref: str | None, in_change: bool) -> list[tuple[str, str]]:
-    """Each done item's reference with each of its commands. `in_change` keeps those that are newly done or shipped."""
+def proofs(project: Project, ref: str | None, in_change: bool) -> list[tuple[str, Run]]:
+    """Each done item's reference with each of its runs. `in_change` keeps those that are newly done or shipped."""
     runner, plans = Runner(project), project.plans
     project.require()
     # A proof that cannot be read must not pass for one that need not be run.
@@ -90,7 +90,7 @@ def proofs(project: Project, ref: str | None, in_change: bool) -> list[tuple[str
         change = project.proof.change
         changed = {item for item, was in change.done_items if not was or was.entry != item.entry}
         items = [item for item in items if item in changed or item.prompt in change.shipped]
-    return [(item.ref, run.command) for item in items for run in runs_for(project, item, item.evidence)]
+    return [(item.ref, run) for item in items for run in runs_for(project, item, item.evidence)]
 
 
 def _items_of(project: Project, ref: str) -> list[Item]:

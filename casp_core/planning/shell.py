@@ -1,6 +1,7 @@
 """Running a command from the repository, at a user's word. Nothing that it starts outlives it."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,10 +13,12 @@ from typing import IO
 from casp_core.errors import CaspError
 
 OUTPUT_LIMIT = 32 << 20
+_NONE_RAN = r"\b\d+ (skipped|xfailed|todo)\b|\b0 passed\b|no tests to run|--- SKIP"
+_SOME_RAN = r"\b[1-9]\d* pass(ed|ing)?\b|--- PASS|(?m:^ok\s+\S+\s+\S+$)"
 _SHOWN, _TAIL = 128 << 10, 16 << 10
 
 
-def failure_of(command: str, folder: str, seconds: float) -> str | None:
+def failure_of(command: str, folder: str, seconds: float, is_test: bool = False) -> str | None:
     """Why the command did not pass, as the rest of a sentence about it. Its output goes to standard error."""
     with _process(command, folder) as process:
         relay = _Relay(process)
@@ -29,7 +32,15 @@ def failure_of(command: str, folder: str, seconds: float) -> str | None:
         return "printed more than 32 MiB, and was stopped"
     if code is None:
         return f"ran for more than {seconds:g} s, and was stopped; run_timeout in casp/config.yaml sets that limit"
+    if is_test and not code and _ran_nothing(relay.end.decode(errors="replace")):
+        return "exited with 0, but its output says that no test ran"
     return f"was killed by signal {-code}" if code < 0 else f"exited with {code}" if code else None
+
+
+def _ran_nothing(output: str) -> bool:
+    """Most runners exit with 0 when every test is skipped, or none has the name."""
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", output)
+    return re.search(_NONE_RAN, plain) is not None and not re.search(_SOME_RAN, plain)
 
 
 @contextmanager
@@ -69,7 +80,7 @@ class _Relay(threading.Thread):
 
     def __init__(self, process: subprocess.Popen[bytes]) -> None:
         super().__init__(daemon=True)
-        self._process, self.size = process, 0
+        self._process, self.size, self.end = process, 0, b""
 
     def run(self) -> None:
         assert self._process.stdout
@@ -82,6 +93,7 @@ class _Relay(threading.Thread):
             room = max(0, _SHOWN - self.size)
             _show(chunk[:room])
             self.size, tail = self.size + len(chunk), (tail + chunk[room:])[-_TAIL:]
+            self.end = (self.end + chunk)[-_TAIL:]
         if self.size > OUTPUT_LIMIT:
             _stop(self._process)
         _show(b"\n[casp left some output out]\n" * (self.size > _SHOWN + _TAIL) + tail)

@@ -56,8 +56,12 @@ def next_step(changes: ChangeSet, project: Project, holds: Holds, report: Report
         message = f"Do {item.ref} ({counted(len(remaining), 'open item')} in this phase): {item.title}"
         surface = () if item.kind in ("discovery", "closeout") else project.state.surface
         run = ["--run"] if item.verify or project.config.get("test_command") else []
-        finish = shell_line("casp plan done", item.ref, "--evidence", "commit:HEAD", *run, *session)
-        return step("next_item", message, [*_commit(item.title, surface), finish], item=item.ref)
+        finish = shell_line(
+            "casp plan done", item.ref, *(() if item.verify else ("--evidence", "commit:HEAD")), *run, *session
+        )
+        return step(
+            "next_item", message, [*_commit(item.title, surface), finish, *_commit(f"Record {item.ref}")], item=item.ref
+        )
     if faults := [f for f in report.blocking if f.path == head.path and {PLAN, SHIP}.issubset(f.blocks)]:
         advice, commands = way_out(changes)
         message = f"{phase} cannot ship until these are mended. {advice}"

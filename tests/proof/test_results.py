@@ -96,6 +96,23 @@ def test_how_other_runners_name_a_test(test, classname, name, is_it):
     assert Results([Case(name, classname, "", "", "passed")]).outcome(test) == ("passed" if is_it else "absent")
 
 
+@pytest.mark.parametrize(
+    ("test", "passing", "failing"),
+    [
+        ("a.test.js::refunds", ("Card refunds",) * 2, ("Card never refunds",) * 2),
+        ("src/lib.rs::works", ("tests::works", "shop"), ("other::tests::works", "shop")),
+    ],
+)
+def test_a_longer_name_is_another_test(test, passing, failing):
+    results = Results([Case(*passing, "Card", "", "passed"), Case(*failing, "Card", "", "failed")])
+    assert results.outcome(test) == "passed"
+
+
+def test_a_file_with_no_case_may_stand_among_others(tested):
+    tested.write("../outer.xml", '<testsuite name="shop.PayTest" tests="0"/>')
+    assert proofs(tested, *results(tested, ""), "../outer.xml") == []
+
+
 @pytest.fixture
 def tested(planned):
     build(planned, "tests/test_pay.py", TEST_FILE)

@@ -94,6 +94,8 @@ def test_pytest_runs_a_cited_test(planned):
     set_up(planned, config=PYTEST)
     build(planned, "tests/test_pay.py", TEST_FILE.replace("True", "False", 1))
     assert "1 failed" in refused(planned, f"done pay/charge --run --evidence {TEST}")
+    build(planned, "tests/test_pay.py", "import pytest\ndef test_charge():\n    pytest.importorskip('no_such')\n")
+    assert "no test ran" in refused(planned, f"done pay/charge --run --evidence {TEST}")
     build(planned, "tests/test_pay.py", TEST_FILE)
     assert ask(planned, f"done pay/charge --run --evidence {TEST}")["strength"] == {TEST: "verified"}
 
@@ -101,9 +103,10 @@ def test_pytest_runs_a_cited_test(planned):
 def test_vitest_runs_a_test_whose_name_is_full_of_shell_syntax(planned):
     name = 'pays `touch a`; touch b && it\'s "fine"'
     set_up(planned, config=f"""test_command: '{NODE_TOOLS}/vitest run --globals --no-cache {{path}} -t "{{name}}"'\n""")
-    build(planned, "pay.test.js", f"// eslint-disable\ntest(String.raw`x`.slice(1) + /{name}/.source, () => {{}})\n")
+    build(planned, "pay.test.js", f"test(String.raw`x`.slice(1) + /{name}/.source, () => {{}})\n")
     said = planned.casp("plan", "done", "pay/charge", "--run", "--evidence", f"test:pay.test.js::{name}", NO_COLOR="1")
     assert "1 passed" in said.err
+    assert "no test ran" in refused(planned, "done pay/charge --run --evidence test:pay.test.js::String")
     assert not {"a", "b"} & set(os.listdir(planned.root))
 
 

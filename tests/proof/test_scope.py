@@ -47,6 +47,12 @@ def test_additions_deletions_and_both_ends_of_a_rename_count(begun):
     assert strays(begun) == []
 
 
+def test_untracked_litter_is_held_only_to_never(begun):
+    begun.write("junit.xml", "<testsuites/>")
+    begun.write("db/2.sql", "select 2;\n")
+    assert strays(begun) == ["db/2.sql"]
+
+
 @pytest.mark.parametrize("edit", ["--only '**' --never ''", "--only '' --never ''"])
 def test_a_change_cannot_widen_its_own_scope(begun, edit):
     plan(begun, f"edit pay {edit}")

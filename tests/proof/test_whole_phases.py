@@ -63,6 +63,16 @@ def test_items_done_before_the_chain_was_asked_still_count(planned):
     assert proofs(planned) == []
 
 
+def test_an_item_does_not_fill_a_template_in(blank):
+    repo = started(blank)
+    plan(repo, "new Greetings --slug greet")
+    plan(repo, "add-phase greet Greet --slug hello")
+    plan(repo, "add-item hello Pretend --id a")
+    repo.commit()
+    plan(repo, "done hello/a --evidence file:src/app.py")
+    assert "untouched template" in repo.casp("close", "--ship", "-m", "Done").out
+
+
 def test_a_discussion_needs_a_person_and_no_change(repo):
     repo.prompt("pay", next_after="cart", kind="discussion")
     repo.settle()

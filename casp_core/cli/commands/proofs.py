@@ -58,7 +58,7 @@ def verify(
     with open_project(base=base) as project:
         wanted = proofs(project, ref, in_change=base is not None)
     if wanted and not yes:
-        listing = [f"  {command}" for command in dict.fromkeys(command for _, command in wanted)]
+        listing = [f"  {command}" for command in dict.fromkeys(run.command for _, run in wanted)]
         if as_json or not on_terminal():
             raise CaspError("these commands come from the repository; add --yes to run them", *listing)
         say(map(style_for(), listing))

@@ -55,7 +55,16 @@ class Results:
             return (case.suite == name or f" > {name} > " in f" > {case.name}") if is_script else _has_group(case, name)
 
         placed = [c for c in near if _is_in(c, path) is not False and all(_has_group(c, group) for group in outer)]
-        return list(filter(is_test, placed)) or list(filter(is_group, placed))
+        tests = list(filter(is_test, placed))
+        return _plainest(tests, path, outer, name) or tests or list(filter(is_group, placed))
+
+
+def _plainest(cases: list[Case], path: str, outer: list[str], name: str) -> list[Case]:
+    """Where the results leave the start of a name in doubt, the cases that have nothing unexplained before it."""
+    if path.endswith(".rs"):
+        return [case for case in cases if _is_in(case, path) is None and case.name in (name, f"tests::{name}")]
+    by_jest = (case for case in cases if re.search(_SCRIPT, path) and case.classname == case.name)
+    return [case for case in by_jest if case.name in (" ".join([*outer, name]), f"{case.suite} {name}")]
 
 
 def _has_group(case: Case, group: str) -> bool:

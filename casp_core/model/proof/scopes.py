@@ -84,9 +84,12 @@ class Scopes:
             return
         project, change = self._project, self._change
         unreported = {path for path in (*change.committed, *change.uncommitted_code) if not project.state.owns(path)}
+        codes = project.git.status([""], ignored=False)
         for commit, phases in self._attributed():
             for path in (file.path for file in commit.files if file.path in unreported):
-                causes = [next(filter(None, (scope.forbids(path) for scope in scopes[p])), None) for p in phases]
+                # An untracked file may be litter, such as test results, so only `never` speaks against it.
+                is_loose = not commit.sha and codes.get(path) == "??"
+                causes = [next(filter(None, (s.forbids(path, is_loose) for s in scopes[p])), None) for p in phases]
                 if causes and all(causes):
                     unreported.remove(path)
                     made_in = commit.sha[:10] or _UNCOMMITTED

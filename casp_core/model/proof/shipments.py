@@ -46,8 +46,8 @@ class Shipment:
 
     @property
     def is_template(self) -> bool:
-        """Whether its prompt is a template that nobody has filled in, with no item done."""
-        return not self._items and is_untouched(self._project, self.prompt)
+        """Whether its prompt is a template that nobody has filled in."""
+        return is_untouched(self._project, self.prompt)
 
     @cached_property
     def has_work(self) -> bool:
