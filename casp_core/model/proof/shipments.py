@@ -66,8 +66,9 @@ class Shipment:
         if self.was_begun and not self._items:
             begun = first_holding(git, birth, f"^({'|'.join(BEGUN_KEYS)}) *:")
             return self._last_plan_change(next(iter(begun.parents), None) if begun else git.head)
-        # A squash adds the prompt, the work and the shipping in one commit.
-        if self._items or birth.commit == first_holding(git, birth, "^status *:.*shipped"):
+        # A commit may add the prompt with its work, and a squash with its shipping too. Adopting casp is no work.
+        is_adoption = not self.was_begun and FIRST_PHASE in birth.paths[-1].lower()
+        if (self._items and not is_adoption) or birth.commit == first_holding(git, birth, "^status *:.*shipped"):
             return next(iter(birth.commit.parents), None)
         return birth.commit.sha
 
