@@ -58,7 +58,7 @@ _CITED = ("2,000 cited commits, squashed", "2,000 cited tests, moved")
 _UNTUNED = ["50,000 phases", "40 phases, 1,000 rules", "200 prompts of 350 KB", "50,000 commits", "100,000 other files"]
 
 ROWS = [
-    *[Row(c, shape, target) for shape, target in ((SMALL, 1.6), (LARGE, 3.4)) for c in ("check", "next", "status")],
+    *[Row(c, shape, target) for shape, target in ((SMALL, 1.15), (LARGE, 2.5)) for c in ("check", "next", "status")],
     *[
         Row(c, f"{s}, derived", target)
         for s, target in ((SMALL, 1.15), (LARGE, 2.5))
@@ -66,14 +66,14 @@ ROWS = [
     ],
     *[Row("check", shape, target, cold=cold) for shape in _CITED for cold, target in ((False, 4), (True, 20))],
     *[Row("work continue", shape, 3) for shape in ("200 fetched branches", "2,000 stale branches")],
-    Row("check", SMALL, 5, cold=True),
-    Row("check", LARGE, 14, cold=True),
-    Row("check", FEW_ITEMS, 1.6),
-    Row("check", MANY_ITEMS, 3.4),
-    Row("check", "5,000 phases, 100 rules", 5.4),
-    *[Row("check --all", "100 projects", 13, unchanged=unchanged) for unchanged in (False, True)],
+    Row("check", SMALL, 2.2, cold=True),
+    Row("check", LARGE, 6.5, cold=True),
+    Row("check", FEW_ITEMS, 1.15),
+    Row("check", MANY_ITEMS, 2.5),
+    Row("check", "5,000 phases, 100 rules", 6),
+    *[Row("check --all", "100 projects", 11, unchanged=unchanged) for unchanged in (False, True)],
     Row("verify HEAD~50..HEAD", SMALL, 0.4, per=50),
-    Row("(the pre-push hook)", SMALL, 3),
+    Row("(the pre-push hook)", SMALL, 2),
     Row("live hook", SMALL, 0.6, ("live claim src --session another",)),
     *[Row(c, shape, target) for c in ("plan next", "brief") for shape, target in ((FEW_ITEMS, 3), (MANY_ITEMS, 6))],
     *[Row(c, shape, target, before) for c, before in _CHAIN for shape, target in ((SMALL, 3), (LARGE, 6))],
