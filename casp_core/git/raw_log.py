@@ -57,23 +57,27 @@ def _few(paths: set[str]) -> list[str]:
     return [""] if "" in paths else sorted(paths)
 
 
+def stored_blobs(repository: Repository, names: list[str]) -> dict[str, tuple[str, bytes]]:
+    """The id and content of each id or `COMMIT:PATH`. One that is absent, or is no file, is left out."""
+    asked = os.fsencode("".join(f"{name}\n" for name in names))
+    output = repository.process.piped(asked, "cat-file", "--batch", "--buffer") if names else b""
+    found, at = {}, 0
+    for name in names:
+        start = output.index(b"\n", at) + 1
+        blob, kind, size = (b"", b"", *output[at:start].split())[-3:]
+        at = start + int(size) + 1 if size.isdigit() else start
+        if size.isdigit() and kind == b"blob":
+            found[name] = blob.decode(), output[start : at - 1]
+    return found
+
+
 def blobs(repository: Repository, ids: Iterable[str]) -> dict[str, bytes]:
     """The content of each. An id of zeros is empty, and one that the clone lacks is an error."""
     contents = dict.fromkeys(ids, b"")
-    if not (wanted := [name for name in contents if name.strip("0")]):
-        return contents
-    output, at = repository.process.piped("\n".join([*wanted, ""]).encode(), "cat-file", "--batch", "--buffer"), 0
-    for name in wanted:
-        end = output.index(b"\n", at)
-        size = output[at:end].rpartition(b" ")[2]
-        if size.isdigit():
-            at = end + 1 + int(size)
-            contents[name] = output[end + 1 : at]
-        else:
-            repository.process.require_whole()
-            at = end
-        at += 1
-    return contents
+    wanted = [name for name in contents if name.strip("0")]
+    if len(found := stored_blobs(repository, wanted)) < len(wanted):
+        repository.process.require_whole()
+    return contents | {name: content for name, (_, content) in found.items()}
 
 
 def added_text(repository: Repository, older: str | None, newer: str, paths: Iterable[str] = ("",)) -> list[str]:

@@ -5,6 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 from casp_core.git.process import literal
+from casp_core.git.refs import commits_behind
 from casp_core.git.repository import Repository, is_hex
 from casp_core.paths import STATE_FILE
 from casp_core.text import parse_date
@@ -74,11 +75,7 @@ def ancestors_among(repository: Repository, ids: list[str]) -> list[str]:
     ids = list(dict.fromkeys(filter(is_hex, ids)))
     if not (ids and repository.head):
         return []
-    asked = "".join(f"{name}^{{commit}}\n" for name in ids).encode()
-    answers = (
-        repository.process.piped(asked, "cat-file", "--batch-check=%(objectname)", "--buffer").decode().splitlines()
-    )
-    known = {name: sha for name, sha in zip(ids, answers, strict=True) if is_hex(sha) and sha.startswith(name.lower())}
+    known = {name: sha for name, sha in commits_behind(repository, ids).items() if sha.startswith(name.lower())}
     tips = "\n".join([*known.values(), *(f"^{tip}" for tip in repository.tips), ""]).encode()
     strays = set(repository.process.piped(tips, "rev-list", "--stdin").decode().split())
     return [name for name, sha in known.items() if sha not in strays]

@@ -9,7 +9,7 @@ from casp_core.git import landmark
 from casp_core.git.process import GitError
 from casp_core.git.repository import is_hex
 from casp_core.model.citations import Citations, holds_name
-from casp_core.model.items import Item
+from casp_core.model.items import Item, done_among
 from casp_core.paths import inside, join
 from casp_core.storage.tree import FILE
 
@@ -111,7 +111,7 @@ class Evidence:
         return found
 
     def unproven(self, items: Iterable[Item]) -> list[Unproven]:
-        done = [item for item in items if item.is_done and not item.is_removed]
+        done = done_among(items)
         resolved = self.resolve(done)
         if not any(resolution.cause for resolution in resolved.values()):
             return []

@@ -1,5 +1,6 @@
 """The items in a prompt's frontmatter, read as leniently as is safe. What cannot be read is a fault."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -240,3 +241,8 @@ def read_items(prompt: Document, phase: str, faults: list[Fault]) -> dict[str, I
 def items_in(prompt: Document | None) -> dict[str, Item]:
     """The well-formed items of a prompt that is not the project's own, such as an earlier version."""
     return read_items(prompt, prompt.slug, []) if prompt and "items" in prompt.meta else {}
+
+
+def done_among(items: Iterable[Item]) -> list[Item]:
+    """A removed item claims nothing, even if it was done."""
+    return [item for item in items if item.is_done and not item.is_removed]

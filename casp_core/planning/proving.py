@@ -7,7 +7,7 @@ from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
-from casp_core.model.items import Item
+from casp_core.model.items import Item, done_among
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
 from casp_core.model.proof.runs import Run, code_digest, runs_for
@@ -28,6 +28,8 @@ class Prover:
     def __init__(self) -> None:
         self._wanted: list[tuple[str, Run]] = []
         self._has_run = False
+        self._code = ""
+        """One digest serves every receipt of the rehearsal, and another those of the edit."""
 
     def receipts(self, project: Project, item: Item, runs: list[Run]) -> list[dict[str, str]]:
         for run in runs:
@@ -35,12 +37,13 @@ class Prover:
                 if self._has_run:
                     raise CaspError(f"the proof of {item.ref} changed while it ran; run the command again")
                 self._wanted.append((item.ref, run))
-        code = code_digest(project) if runs else ""
-        return [{"command": r.command, "code": code} | ({"test": r.evidence} if r.evidence else {}) for r in runs]
+        if runs and not self._code:
+            self._code = code_digest(project)
+        return [{"command": r.command, "code": self._code} | ({"test": r.evidence} if r.evidence else {}) for r in runs]
 
     def renew(self, changes: ChangeSet, prompt: Document) -> None:
         project = changes.project
-        for item in _done(project.plans.items_of(project.documents.get(prompt.path))):
+        for item in done_among(project.plans.items_of(project.documents.get(prompt.path))):
             if receipts := self.receipts(project, item, runs_for(project, item, item.evidence)):
                 changes.set_meta(item.path, *item.place("done"), receipts=receipts)
 
@@ -50,18 +53,11 @@ class Prover:
 
     def run(self, project: Project, announce: Callable[[str], None]) -> None:
         """Refuses at the first command that does not pass."""
-        self._has_run = True
+        self._has_run, self._code = True, ""
         for outcome in outcomes(project, self._wanted, announce):
             if outcome.failure:
-                raise CaspError(f"{outcome.ref} is not proved, so nothing was recorded", _verdict(outcome))
-
-
-def _verdict(outcome: Outcome) -> str:
-    return f"  `{outcome.command}` {outcome.failure or 'passed'}"
-
-
-def _done(items: Iterable[Item]) -> list[Item]:
-    return [item for item in items if item.is_done and not item.is_removed]
+                cause = f"  `{outcome.command}` {outcome.failure}"
+                raise CaspError(f"{outcome.ref} is not proved, so nothing was recorded", cause)
 
 
 def outcomes(project: Project, wanted: list[tuple[str, Run]], announce: Callable[[str], None]) -> Iterable[Outcome]:
@@ -85,7 +81,7 @@ def proofs(project: Project, ref: str | None, in_change: bool) -> list[tuple[str
     faults = [f"{fault.path}:{fault.line or 1}: {fault.cause}" for fault in plans.faults]
     if problems := [*(problem.detail for problem in runner.settings.problems), *unread, *faults]:
         raise CaspError("the proofs cannot all be read:", *(f"  {problem}" for problem in problems[:20]))
-    items = _done(plans.all_items if ref is None else _items_of(project, ref))
+    items = done_among(plans.all_items if ref is None else _items_of(project, ref))
     if in_change:
         change = project.proof.change
         changed = {item for item, was in change.done_items if not was or was.entry != item.entry}

@@ -6,6 +6,7 @@ from casp_core.claims.holds import Holds
 from casp_core.claims.leases import Caller
 from casp_core.engine.runner import Runner
 from casp_core.errors import CaspError
+from casp_core.model.items import done_among
 from casp_core.model.plans import Plan
 from casp_core.model.project import Project
 from casp_core.planning.progress import offers
@@ -71,7 +72,7 @@ def brief(project: Project, caller: Caller) -> Brief:
 def _whole(project: Project, holds: Holds, stage: str, drift: list[str]) -> Brief:
     plans, head, plan = project.plans, project.head, _current_plan(project)
     item = next(offers(project, holds), None)
-    done = [item for item in reversed(plans.all_items) if item.is_done and not item.is_removed]
+    done = done_among(reversed(plans.all_items))
     # The list will be cut, and what was done in an open phase is the likeliest to be done again.
     done.sort(key=lambda item: not item.prompt.is_open)
     return Brief(

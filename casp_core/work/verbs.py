@@ -13,6 +13,7 @@ from casp_core.errors import CaspError
 from casp_core.language.actions import WORK
 from casp_core.model.change_set import ChangeSet
 from casp_core.model.documents import Document
+from casp_core.model.items import done_among
 from casp_core.model.project import Project
 from casp_core.planning.wording import filled
 from casp_core.work.answer import Answer, Shipped, Step
@@ -129,7 +130,7 @@ def _pass_the_head_on(changes: ChangeSet) -> Shipped | None:
 
     close(changes)
     plan = project.plans.plan_of(head)
-    items = [item.ref for item in project.plans.items_of(head) if item.is_done and not item.is_removed]
+    items = [item.ref for item in done_among(project.plans.items_of(head))]
     completed = plan.slug if plan and plan.is_complete else None
     return Shipped(project.queue.id_of(head), items[:SHOWN], completed, len(project.queue_state.shipped))
 

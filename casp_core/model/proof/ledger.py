@@ -4,8 +4,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from casp_core.model.documents import Document
-from casp_core.model.items import Item
+from casp_core.model.evidence import split
+from casp_core.model.items import Item, done_among
 from casp_core.model.proof.plan_change import PlanChange
+from casp_core.paths import PLANS_FOLDER
 
 if TYPE_CHECKING:
     from casp_core.git.origins import Birth, Births
@@ -65,7 +67,7 @@ class Ledger:
         project = self._project
         documents = (*project.queue.open, *(plan.document for plan in project.plans.plans.values()))
         touched = (prompt for pair in self.change.prompts for prompt in pair if prompt)
-        has_plan_changed = any(path.startswith("casp/plans/") for path in self.change.paths)
+        has_plan_changed = any(path.startswith(f"{PLANS_FOLDER}/") for path in self.change.paths)
         if project.git.problem or not (has_plan_changed or any("scope" in d.meta for d in (*documents, *touched))):
             return []
         from casp_core.model.proof.scopes import Scopes
@@ -74,8 +76,8 @@ class Ledger:
 
     def citing(self, kind: str) -> list[tuple[Item, str]]:
         """The done items' evidence of one kind."""
-        done = (item for item in self._project.plans.all_items if item.is_done and not item.is_removed)
-        return [(i, text) for i in done for text in i.evidence if text.partition(":")[0].strip().lower() == kind]
+        done = done_among(self._project.plans.all_items)
+        return [(i, text) for i in done for text in i.evidence if split(text)[0] == kind]
 
     @cached_property
     def births(self) -> "Births":

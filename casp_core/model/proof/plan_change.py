@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from casp_core.model.documents import Document
-from casp_core.model.items import Item, items_in
+from casp_core.model.items import Item, done_among, items_in
 from casp_core.paths import HISTORY_FILE, PLANS_FOLDER, ROOT_FILES, join
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class PlanChange:
         """The done items of those prompts, each with what it was."""
         found = []
         for new, old in self.earlier.items():
-            if done := [item for item in self._project.plans.items_of(new) if item.is_done and not item.is_removed]:
+            if done := done_among(self._project.plans.items_of(new)):
                 were = items_in(old)
                 found += [(item, were.get(item.id.lower())) for item in done]
         return found

@@ -8,7 +8,7 @@ from casp_core.git.origins import first_holding
 from casp_core.git.raw_log import raw_log
 from casp_core.git.repository import is_hex
 from casp_core.model.documents import Document
-from casp_core.model.items import Item, items_in
+from casp_core.model.items import Item, done_among, items_in
 from casp_core.model.logs import cited_paths
 from casp_core.model.template_files import FIRST_PHASE, is_untouched
 
@@ -28,7 +28,7 @@ class Shipment:
 
     def __init__(self, project: "Project", prompt: Document) -> None:
         self._project, self.prompt, self.phase = project, prompt, project.queue.id_of(prompt)
-        self._items = [item for item in project.plans.items_of(prompt) if item.is_done and not item.is_removed]
+        self._items = done_among(project.plans.items_of(prompt))
 
     def __repr__(self) -> str:
         return f"Shipment({self.phase!r})"
